@@ -41,12 +41,12 @@ pip_install() {
 	PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --disable-pip-version-check "${@:1:$#-1}" --target "${!#}"
 }
 
-# fetch_go_tool NAME PACKAGE@VERSION builds a Go program into the directory $cache/NAME.
+# fetch_go_tool NAME PACKAGE@VERSION builds a Go program into $cache/NAME/bin.
 fetch_go_tool() { cached "$1" go_install "$2" || die "go could not build $2"; }
 
 go_install() {
 	need_go
-	CGO_ENABLED=0 GOBIN=$2 go install "$1"
+	CGO_ENABLED=0 GOBIN=$2/bin go install "$1"
 }
 
 # fetch_clickhouse sets the array $clickhouse to the command that runs ClickHouse 26.7, which takes the flags of

@@ -22,13 +22,13 @@ use_hadoop() {
 	fetch_jars "hive$1" "${servers:?}/hive$1/pom.xml"
 	if [ "$1" = 3 ]; then
 		# hive-exec bundles an older Guava, so Hadoop's goes first.
-		classpath=$conf:$lib/guava-27.0-jre.jar:$lib/*
+		classpath="$conf:$lib/guava-27.0-jre.jar:$lib/*"
 	else
 		# Several jars hold the same classes, and the first copy wins. jetty-runner's older Jetty must lose.
 		classpath=$conf$(
 			LC_ALL=C
 			printf ':%s' "$lib"/{log4j-*,hadoop-*,hive-exec-*,jetty-[!r]*}.jar
-		):$lib/*
+		)":$lib/*"
 		for package in lang lang.reflect io net nio util util.concurrent util.concurrent.atomic util.regex; do
 			flags+=("--add-opens=java.base/java.$package=ALL-UNNAMED")
 		done
