@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ch2hive/export/timeformat"
 )
@@ -55,6 +56,7 @@ func (k Key) unit() Unit {
 // infer gives a template to each key that has none. Where it cannot, its error shows the line to write.
 func (p Partitioning) infer(existing [][]string) error {
 	existing = slices.DeleteFunc(slices.Clone(existing), p.othersPartition)
+	guessed := p.withoutTemplate() > 0
 	var failure error
 	for i := range p.keys {
 		if p.templates[i].text != "" {
@@ -68,8 +70,21 @@ func (p Partitioning) infer(existing [][]string) error {
 		p.templates[i], err = p.inferKey(p.keys[i], values)
 		failure = cmp.Or(failure, err)
 	}
+	if failure == nil && guessed {
+		failure = p.checkOneDate(existing)
+	}
 	if failure != nil {
 		return fmt.Errorf("%w; say what to write with a line in the job such as partition: %s", failure, p)
+	}
+	return nil
+}
+
+// checkOneDate refuses keys that each look like a date, but hold different ones, such as a start and an end.
+func (p Partitioning) checkOneDate(existing [][]string) error {
+	for _, values := range existing {
+		if _, ok := p.Period(values, time.UTC); !ok && len(p.DateKeys()) > 1 && !p.othersPartition(values) {
+			return fmt.Errorf("the values %q of one partition are not one date", values)
+		}
 	}
 	return nil
 }

@@ -64,5 +64,25 @@ func parseSQL(sql string) (string, error) {
 	if sql = strings.TrimRight(sql, "; \t\r\n"); sql == "" {
 		return "", errors.New("found only a semicolon, need SQL")
 	}
-	return sql, nil
+	return sql, checkBrackets(sql)
+}
+
+// checkBrackets refuses SQL that would reach outside the brackets that a query puts around it. It also catches an
+// expression that YAML has cut at a comma.
+func checkBrackets(sql string) error {
+	depth := 0
+	for part, code := range SplitSQL(sql) {
+		for i := 0; code && depth >= 0 && i < len(part); i++ {
+			switch part[i] {
+			case '(':
+				depth++
+			case ')':
+				depth--
+			}
+		}
+	}
+	if depth != 0 {
+		return fmt.Errorf("the brackets in %.60q do not pair up; in YAML, put quotes around SQL that has a comma or a #", sql)
+	}
+	return nil
 }

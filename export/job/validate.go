@@ -39,6 +39,9 @@ func (j Job) checkColumns() error {
 		if strings.TrimSpace(expression) == "" {
 			return keyErrorf("columns", `an expression is empty; write "NULL" for a column that has no source`)
 		}
+		if err := checkBrackets(expression); err != nil {
+			return keyErrorf("columns", "%w", err)
+		}
 	}
 	if err := checkNames("columns", slices.Sorted(maps.Keys(j.Columns)), strings.ToLower); err != nil {
 		return err
