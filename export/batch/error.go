@@ -1,15 +1,27 @@
 package batch
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
-// ValueError is a value that its destination cannot hold. Whoever knows the batch adds the column's name and the row's identity.
+// ValueError is a value that its destination cannot hold. Whoever knows the batch adds the column's name, the value and the row's identity.
 type ValueError struct {
 	// Column and Row index the batch. Row is the top-level row even when the value is nested.
 	Column, Row int
-	// Problem says what was found and what is needed, as in "300 is outside tinyint's range of -128 to 127".
+	// Problem follows the value in a sentence, as in "is outside tinyint's range of -128 to 127".
 	Problem string
 	// Fix says what to do about it.
 	Fix string
+	// NeedsEscape marks text that the table could hold if it had an escape character.
+	NeedsEscape bool
 }
 
-func (e *ValueError) Error() string { return fmt.Sprintf("%s. Fix: %s", e.Problem, e.Fix) }
+func (e *ValueError) Error() string { return fmt.Sprintf("a value %s. Fix: %s", e.Problem, e.Fix) }
+
+// inside rewords the error for the nested value that holds the bad one.
+func (e *ValueError) inside() *ValueError {
+	const lead = "has a part that "
+	e.Problem = lead + strings.TrimPrefix(e.Problem, lead)
+	return e
+}
