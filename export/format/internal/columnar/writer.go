@@ -1,0 +1,108 @@
+package columnar
+
+import (
+	"ch2hive/export/batch"
+	"ch2hive/export/format"
+)
+
+const (
+	// fileBudget is the memory that the unfinished groups of one file share.
+	fileBudget    = 96 << 20
+	minGroupBytes = 4 << 20
+	maxGroupBytes = 32 << 20
+	maxGroupRows  = 2_000_000
+	// A step is encoded at once. It is small enough for the CPU's cache, and bounds how far a group overshoots.
+	stepRows  = 4096
+	stepBytes = 2 << 20
+)
+
+// Group is an unfinished row group or stripe.
+type Group interface {
+	// Add encodes the given rows of b. Here and below, row numbers ascend.
+	Add(b *batch.Batch, rows []int32) error
+	// Size returns the bytes of memory that the group holds.
+	Size() int
+	// Flush appends the group to its file. The group is not used again.
+	Flush() error
+}
+
+// NewWriter returns a Writer that fills one group from start after another.
+func (o *Output) NewWriter(start func() Group) format.Writer {
+	o.writers.Add(1)
+	return &writer{out: o, start: start}
+}
+
+type writer struct {
+	out   *Output
+	start func() Group
+	group Group
+	rows  int
+	step  [stepRows]int32
+	// err sticks, since a failed step leaves the group's columns at different rows.
+	err error
+}
+
+func (w *writer) Write(b *batch.Batch) error {
+	for from := 0; from < b.Rows && w.err == nil; {
+		n := min(b.Rows-from, stepRows)
+		for n > 1 && weigh(b.Columns, from, from+n) > stepBytes {
+			n /= 2
+		}
+		w.err = w.add(b, from, n)
+		from += n
+	}
+	return w.err
+}
+
+func (w *writer) add(b *batch.Batch, from, n int) error {
+	if w.group == nil {
+		w.group = w.start()
+	}
+	rows := w.step[:n]
+	for i := range rows {
+		rows[i] = int32(from + i)
+	}
+	if err := w.group.Add(b, rows); err != nil {
+		return err
+	}
+	w.rows += n
+	share := fileBudget / int(w.out.writers.Load())
+	if w.rows >= maxGroupRows || w.group.Size() >= min(max(share, minGroupBytes), maxGroupBytes) {
+		return w.flush()
+	}
+	return nil
+}
+
+func (w *writer) flush() error {
+	group := w.group
+	w.group, w.rows = nil, 0
+	return group.Flush()
+}
+
+func (w *writer) Close() error {
+	if w.err == nil && w.group != nil {
+		w.err = w.flush()
+	}
+	return w.err
+}
+
+// weigh estimates the bytes that strings and list elements add to these rows.
+// Repeating spans can make that far more than the batch's own size.
+func weigh(columns []batch.Column, from, to int) int {
+	total := 0
+	for i := range columns {
+		c := &columns[i]
+		switch {
+		case len(c.Offsets) > 0:
+			first, end := int(c.Offsets[from]), int(c.Offsets[to])
+			total += 8*(end-first) + weigh(c.Elems, first, end)
+		case len(c.Spans) > 0:
+			for _, s := range c.Spans[from:to] {
+				total += int(s.End - s.Start)
+			}
+		default:
+			total += weigh(c.Elems, from, to)
+		}
+	}
+	return total
+}

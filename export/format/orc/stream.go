@@ -1,0 +1,98 @@
+package orc
+
+import (
+	"bytes"
+
+	"ch2hive/export/batch"
+	"ch2hive/export/format/internal/columnar"
+)
+
+// blockBytes is the most that one compressed block holds.
+const blockBytes = 128 << 10
+
+// The values of Stream.Kind.
+const (
+	streamPresent        = 0
+	streamData           = 1
+	streamLength         = 2
+	streamDictionaryData = 3
+	streamSecondary      = 5
+	streamRowIndex       = 6
+)
+
+// scratch is the memory that the columns of one Writer use in turn.
+type scratch struct {
+	compress columnar.Compressor
+	// err is the compressor's first error. It is looked at before anything is appended to the file.
+	err     error
+	ints    []int64
+	floats  []float64
+	spans   []batch.Span
+	words   []uint64
+	encoded []byte
+}
+
+// stream is a sequence of bytes, which it compresses a block at a time.
+type stream struct {
+	scratch *scratch
+	kind    uint64
+	open    []byte
+	blocks  [][]byte
+	length  uint64
+	// marks holds where each row group starts, in the numbers that a reader needs to seek there.
+	marks [][]uint64
+}
+
+func (s *scratch) newStream(kind uint64) *stream { return &stream{scratch: s, kind: kind} }
+
+// streamOf returns a closed stream that holds data.
+func (s *scratch) streamOf(data []byte) *stream {
+	out := &stream{scratch: s}
+	out.write(data)
+	out.close()
+	return out
+}
+
+func (s *stream) write(p []byte) {
+	for len(s.open)+len(p) >= blockBytes {
+		room := blockBytes - len(s.open)
+		s.open, p = append(s.open, p[:room]...), p[room:]
+		s.close()
+	}
+	s.open = append(s.open, p...)
+}
+
+// close ends the open block.
+func (s *stream) close() {
+	if len(s.open) == 0 {
+		return
+	}
+	var header []byte
+	body := s.open
+	if s.scratch.compress != nil {
+		packed, err := s.scratch.compress(body)
+		if err != nil {
+			s.scratch.err = err
+		}
+		original := len(packed) >= len(body)
+		if !original {
+			body = packed
+		}
+		h := len(body)<<1 | int(columnar.Bit(original))
+		header = []byte{byte(h), byte(h >> 8), byte(h >> 16)}
+	}
+	s.blocks = append(s.blocks, bytes.Join([][]byte{header, body}, nil))
+	s.length += uint64(len(header) + len(body))
+	s.open = s.open[:0]
+}
+
+// mark notes that a row group starts here. Within says how far into the next run, for a stream of runs.
+func (s *stream) mark(within ...uint64) {
+	position := []uint64{s.length, uint64(len(s.open))}
+	if s.scratch.compress == nil {
+		position = []uint64{s.length + uint64(len(s.open))}
+	}
+	s.marks = append(s.marks, append(position, within...))
+}
+
+func (s *stream) size() int { return int(s.length) + cap(s.open) + 64*len(s.marks) }
