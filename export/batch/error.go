@@ -19,8 +19,8 @@ type ValueError struct {
 
 func (e *ValueError) Error() string { return fmt.Sprintf("a value %s. Fix: %s", e.Problem, e.Fix) }
 
-// inside rewords the error for the nested value that holds the bad one.
-func (e *ValueError) inside() *ValueError {
+// Inside rewords the error for the nested value that holds the bad one.
+func (e *ValueError) Inside() *ValueError {
 	const lead = "has a part that "
 	e.Problem = lead + strings.TrimPrefix(e.Problem, lead)
 	return e

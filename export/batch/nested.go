@@ -36,7 +36,7 @@ func newNestedStep(c pair) (step, error) {
 				if c.to.Kind != Struct {
 					err.Row = sort.Search(rows, func(row int) bool { return int(in.Offsets[row+1]) > err.Row })
 				}
-				return err.inside()
+				return err.Inside()
 			}
 		}
 		return checkKeys(out, out, rows)

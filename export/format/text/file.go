@@ -1,0 +1,74 @@
+package text
+
+import (
+	"io"
+
+	"ch2hive/export/batch"
+	"ch2hive/export/format"
+)
+
+const (
+	// textBytes of lines are compressed at a time, while they are still in the processor's cache.
+	textBytes = 128 << 10
+	// segmentBytes of compressed text go to the file at a time.
+	segmentBytes = 1 << 20
+)
+
+type file struct {
+	format *Format
+	*member
+}
+
+// Create starts a file with the header lines that the table skips.
+func (f *Format) Create(w io.Writer) (format.File, error) {
+	m, err := newMember(w)
+	if err != nil {
+		return nil, err
+	}
+	return &file{f, m}, m.add(segmentOf(f.header))
+}
+
+func (f *file) NewWriter() format.Writer {
+	return &writer{file: f, rows: rowEncoder{format: f.format}, segment: segmentOf(nil)}
+}
+
+func (f *file) Close() error {
+	if err := f.add(segmentOf(f.format.footer)); err != nil {
+		return err
+	}
+	return f.close()
+}
+
+type writer struct {
+	file    *file
+	rows    rowEncoder
+	text    []byte
+	segment *segment
+}
+
+func (w *writer) Write(b *batch.Batch) error {
+	w.rows.load(b)
+	for row := 0; row < b.Rows; {
+		text := w.text[:0]
+		for ; row < b.Rows && len(text) < textBytes; row++ {
+			var err error
+			if text, err = w.rows.appendRow(text, row); err != nil {
+				return err
+			}
+		}
+		w.text = text
+		if err := w.compress(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) compress(text []byte) error {
+	if w.segment.write(text); w.segment.deflated.Len() < segmentBytes {
+		return nil
+	}
+	return w.file.add(w.segment)
+}
+
+func (w *writer) Close() error { return w.file.add(w.segment) }
