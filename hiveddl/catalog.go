@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 )
 
 // Querier runs statements, as an hs2.Pool does. Each setting is "key=value", and holds for that statement alone.
@@ -22,6 +20,8 @@ const (
 	codeNoDatabase  = 10072
 )
 
+var errUnknownForm = errors.New("the description is not in a form that Hive 3 or 4 prints")
+
 // Catalog reads and changes Hive's metadata. It keeps no state, and is as safe for concurrent use as its Querier.
 type Catalog struct{ hive Querier }
 
@@ -31,6 +31,9 @@ func NewCatalog(hive Querier) *Catalog { return &Catalog{hive} }
 // Table describes a table, in a time that does not depend on its number of partitions.
 func (c *Catalog) Table(ctx context.Context, name Name) (*Table, error) {
 	table, err := c.tableFromJSON(ctx, name)
+	if needsText(err) {
+		table, err = c.tableFromDDL(ctx, name)
+	}
 	if err != nil {
 		return nil, describeError(name, err)
 	}
@@ -39,17 +42,37 @@ func (c *Catalog) Table(ctx context.Context, name Name) (*Table, error) {
 
 // Partition describes a partition. It returns nil, and no error, for one that is not registered.
 func (c *Catalog) Partition(ctx context.Context, table Name, spec Spec) (*Partition, error) {
+	partition, fromText, err := c.findPartition(ctx, table, spec)
+	if partition != nil && fromText {
+		if err := c.restoreSpaces(ctx, table, partition); err != nil {
+			return nil, describeError(table, err)
+		}
+	}
+	return partition, err
+}
+
+func (c *Catalog) findPartition(ctx context.Context, table Name, spec Spec) (_ *Partition, fromText bool, err error) {
 	if err := spec.Validate(); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	storage, err := c.partitionFromJSON(ctx, table, spec)
+	if fromText = needsText(err); fromText {
+		storage, err = c.partitionFromText(ctx, table, spec)
+	}
 	switch code, _ := errorCode(err); {
 	case code == codeNoPartition:
-		return nil, nil
+		return nil, fromText, nil
 	case err != nil:
-		return nil, describeError(table, err)
+		return nil, fromText, describeError(table, err)
 	}
-	return &Partition{spec, storage}, nil
+	return &Partition{spec, storage}, fromText, nil
+}
+
+// needsText reports whether Hive could not describe an existing object as JSON.
+// Most authorizers forbid the setting, and the statement fails on views.
+func needsText(err error) bool {
+	code, fromHive := errorCode(err)
+	return errors.Is(err, errUnknownForm) || fromHive && code != codeNoTable && code != codeNoDatabase && code != codeNoPartition
 }
 
 // Partitions lists the partitions of a partitioned table, in the order of their names.
@@ -65,59 +88,6 @@ func (c *Catalog) Partitions(ctx context.Context, table Name) ([]Spec, error) {
 		}
 	}
 	return specs, nil
-}
-
-// Registration is a way to make a directory known as a partition.
-type Registration string
-
-// The ways to register a partition.
-const (
-	ByAdd  Registration = "add"  // AddPartition
-	ByMSCK Registration = "msck" // RepairTable
-)
-
-// Statement gives the SQL that Register runs.
-func (r Registration) Statement(table Name, spec Spec, location string) string {
-	if r == ByMSCK {
-		return RepairTable(table)
-	}
-	return AddPartition(table, spec, location)
-}
-
-// Register makes the directory at location a partition, and checks that Hive now reads it there: both
-// statements succeed silently over a partition that points elsewhere. It is safe to repeat.
-func (c *Catalog) Register(ctx context.Context, table Name, spec Spec, location string, how Registration) error {
-	if err := spec.Validate(); err != nil {
-		return err
-	}
-	if err := c.hive.ExecIdempotent(ctx, how.Statement(table, spec, location)); err != nil {
-		return fmt.Errorf("register %v in %v: %w", spec, table, err)
-	}
-	partition, err := c.Partition(ctx, table, spec)
-	switch {
-	case err != nil:
-		return err
-	case partition == nil:
-		return fmt.Errorf("%v still has no partition %v after %s", table, spec, how.Statement(table, spec, location))
-	case !sameLocation(location, partition.Location):
-		return unsupportedf("the files are in %s, but Hive reads partition %v of %v from %s: run again to write there",
-			location, spec, table, partition.Location)
-	}
-	return nil
-}
-
-// sameLocation compares a location with the one that Hive made of it, by adding its file system if it had none.
-func sameLocation(given, registered string) bool {
-	givenSystem, givenPath := splitLocation(given)
-	system, registeredPath := splitLocation(registered)
-	return givenPath == registeredPath && (givenSystem == "" || strings.EqualFold(givenSystem, system))
-}
-
-func splitLocation(location string) (authority, cleanPath string) {
-	if _, rest, qualified := strings.Cut(location, "://"); qualified {
-		authority, location, _ = strings.Cut(rest, "/")
-	}
-	return authority, path.Clean("/" + location)
 }
 
 func describeError(table Name, err error) error {
@@ -141,4 +111,17 @@ func cell(row []*string, i int) string {
 		return ""
 	}
 	return *row[i]
+}
+
+type rawColumn struct{ Name, Type string }
+
+func parseColumns(described []rawColumn) (columns []Column, err error) {
+	for _, c := range described {
+		column := Column{Name: c.Name}
+		if column.Type, err = ParseType(c.Type); err != nil {
+			return nil, unsupportedf("column %s: %w", c.Name, err)
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
 }

@@ -3,25 +3,26 @@ package hiveddl
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
 
+const outputFormatSetting = "hive.ddl.output.format"
+
 // jsonDescription is what DESCRIBE EXTENDED prints as JSON: the metastore's own objects.
 type jsonDescription struct {
-	Columns       []jsonColumn
+	Columns       []rawColumn
 	TableInfo     *jsonObject
 	PartitionInfo *jsonObject
 }
 
 type jsonObject struct {
 	TableType     string
-	PartitionKeys []jsonColumn
+	PartitionKeys []rawColumn
 	Parameters    map[string]string
 	SD            struct {
-		Cols        []jsonColumn
+		Cols        []rawColumn
 		Location    string
 		InputFormat string
 		NumBuckets  int
@@ -33,10 +34,6 @@ type jsonObject struct {
 	}
 }
 
-type jsonColumn struct{ Name, Type string }
-
-var errNoDescription = errors.New("Hive's description is not in a known form") //nolint:staticcheck // Hive is a name
-
 func (c *Catalog) tableFromJSON(ctx context.Context, name Name) (*Table, error) {
 	// Without a column path Hive loads every partition, to add up statistics. The path "." selects all columns.
 	d, err := c.describeJSON(ctx, name.SQL()+" `.`")
@@ -45,7 +42,7 @@ func (c *Catalog) tableFromJSON(ctx context.Context, name Name) (*Table, error) 
 	}
 	info := d.TableInfo
 	if info == nil {
-		return nil, errNoDescription
+		return nil, errUnknownForm
 	}
 	table := &Table{Name: name, External: info.TableType == "EXTERNAL_TABLE", View: strings.HasSuffix(info.TableType, "_VIEW")}
 	if table.PartitionKeys, err = parseColumns(info.PartitionKeys); err != nil {
@@ -61,7 +58,7 @@ func (c *Catalog) partitionFromJSON(ctx context.Context, table Name, spec Spec) 
 		return Storage{}, err
 	}
 	if d.PartitionInfo == nil {
-		return Storage{}, errNoDescription
+		return Storage{}, errUnknownForm
 	}
 	storage, err := d.PartitionInfo.storage(d.Columns)
 	storage.Columns = slices.DeleteFunc(storage.Columns, func(c Column) bool {
@@ -71,22 +68,22 @@ func (c *Catalog) partitionFromJSON(ctx context.Context, table Name, spec Spec) 
 }
 
 func (c *Catalog) describeJSON(ctx context.Context, subject string) (d jsonDescription, err error) {
-	rows, err := c.hive.Query(ctx, "DESCRIBE EXTENDED "+subject, "hive.ddl.output.format=json")
+	rows, err := c.hive.Query(ctx, "DESCRIBE EXTENDED "+subject, outputFormatSetting+"=json")
 	if err != nil {
 		return d, err
 	}
 	if len(rows) != 1 {
-		return d, errNoDescription
+		return d, errUnknownForm
 	}
 	if err := json.Unmarshal([]byte(cell(rows[0], 0)), &d); err != nil {
-		return d, fmt.Errorf("%w: %w", errNoDescription, err)
+		return d, fmt.Errorf("%w: %w", errUnknownForm, err)
 	}
 	return d, nil
 }
 
 // storage takes the columns as the SerDe reports them, unless it is one that obeys the metastore.
 // There the metastore's copy is better, since it keeps the case of field names.
-func (o *jsonObject) storage(reported []jsonColumn) (s Storage, err error) {
+func (o *jsonObject) storage(reported []rawColumn) (s Storage, err error) {
 	s = Storage{
 		Location: o.SD.Location, InputFormat: o.SD.InputFormat, Params: o.Parameters,
 		SerDe: o.SD.SerDeInfo.SerializationLib, SerDeParams: o.SD.SerDeInfo.Parameters,
@@ -97,15 +94,4 @@ func (o *jsonObject) storage(reported []jsonColumn) (s Storage, err error) {
 	}
 	s.Columns, err = parseColumns(reported)
 	return s, err
-}
-
-func parseColumns(described []jsonColumn) (columns []Column, err error) {
-	for _, c := range described {
-		column := Column{Name: c.Name}
-		if column.Type, err = ParseType(c.Type); err != nil {
-			return nil, unsupportedf("column %s: %w", c.Name, err)
-		}
-		columns = append(columns, column)
-	}
-	return columns, nil
 }

@@ -2,7 +2,10 @@ package hiveddl
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // QuoteName quotes the name of a database, table, column or field.
@@ -43,4 +46,25 @@ func quotePartitionValue(value string) string {
 func fitsPartitionClause(value string) bool {
 	bothQuotes := strings.Contains(value, "'") && strings.Contains(value, `"`)
 	return !bothQuotes && !strings.Contains(value, `\`) && !strings.Contains(value, "${")
+}
+
+var javaEscape = regexp.MustCompile(`(?s)(?:\\u[0-9A-Fa-f]{4})+|\\.`)
+
+// unescapeJava undoes the escapes in the values that Hive prints.
+func unescapeJava(text string) string {
+	return javaEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		if i := strings.IndexByte("btnfr", escape[1]); i >= 0 {
+			return "\b\t\n\f\r"[i : i+1]
+		}
+		var units []uint16
+		for _, digits := range strings.Split(escape, `\u`)[1:] {
+			if unit, err := strconv.ParseUint(digits, 16, 16); err == nil {
+				units = append(units, uint16(unit))
+			}
+		}
+		if units == nil {
+			return escape[1:]
+		}
+		return string(utf16.Decode(units))
+	})
 }

@@ -38,11 +38,15 @@ type Storage struct {
 	Params      map[string]string // TBLPROPERTIES, or the partition's own
 	Bucketed    bool
 	Skewed      bool
+
+	statisticsHidden bool // the description leaves them out of Params
 }
 
 // TrustsStatistics reports whether Hive may answer count(*) or max() without reading the files.
 // If so, UpdateStatistics must run before they change.
-func (s *Storage) TrustsStatistics() bool { return s.Params["COLUMN_STATS_ACCURATE"] != "" }
+func (s *Storage) TrustsStatistics() bool {
+	return s.statisticsHidden || s.Params["COLUMN_STATS_ACCURATE"] != ""
+}
 
 // Table describes a table or a view.
 type Table struct {

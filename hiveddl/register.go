@@ -1,0 +1,61 @@
+package hiveddl
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Registration is a way to make a directory known as a partition.
+type Registration string
+
+// The ways to register a partition.
+const (
+	ByAdd  Registration = "add"  // AddPartition
+	ByMSCK Registration = "msck" // RepairTable
+)
+
+// Statement gives the SQL that Register runs.
+func (r Registration) Statement(table Name, spec Spec, location string) string {
+	if r == ByMSCK {
+		return RepairTable(table)
+	}
+	return AddPartition(table, spec, location)
+}
+
+// Register makes the directory at location a partition, and checks that Hive now reads it there: both
+// statements succeed silently over a partition that points elsewhere. It is safe to repeat.
+func (c *Catalog) Register(ctx context.Context, table Name, spec Spec, location string, how Registration) error {
+	if err := spec.Validate(); err != nil {
+		return err
+	}
+	if err := c.hive.ExecIdempotent(ctx, how.Statement(table, spec, location)); err != nil {
+		return fmt.Errorf("register %v in %v: %w", spec, table, err)
+	}
+	partition, _, err := c.findPartition(ctx, table, spec)
+	switch {
+	case err != nil:
+		return err
+	case partition == nil:
+		return fmt.Errorf("%v still has no partition %v after %s", table, spec, how.Statement(table, spec, location))
+	case !sameLocation(location, partition.Location):
+		return unsupportedf("the files are in %s, but Hive reads partition %v of %v from %s: run again to write there",
+			location, spec, table, partition.Location)
+	}
+	return nil
+}
+
+// sameLocation compares a location with the one that Hive made of it, by adding its file system if it had none.
+func sameLocation(given, registered string) bool {
+	givenSystem, givenPath := splitLocation(given)
+	system, registeredPath := splitLocation(registered)
+	return givenPath == registeredPath && (givenSystem == "" || strings.EqualFold(givenSystem, system))
+}
+
+func splitLocation(location string) (authority, cleanPath string) {
+	if _, rest, qualified := strings.Cut(location, "://"); qualified {
+		authority, location, _ = strings.Cut(rest, "/")
+	}
+	return authority, path.Clean("/" + location)
+}
