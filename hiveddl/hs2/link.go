@@ -18,18 +18,21 @@ type link struct {
 	broken  bool
 }
 
-func newLink(address string, transport thrift.TTransport, hangUp func(), timeout time.Duration) *link {
+func newLink(s server, transport thrift.TTransport, hangUp func()) *link {
 	protocol := thrift.NewTBinaryProtocolConf(transport, &thrift.TConfiguration{
 		MaxMessageSize:    maxMessageSize,
 		TBinaryStrictRead: new(true),
 	})
-	return &link{address: address, client: thrift.NewTStandardClient(protocol, protocol), hangUp: hangUp, timeout: timeout}
+	return &link{address: s.address, client: thrift.NewTStandardClient(protocol, protocol), hangUp: hangUp, timeout: s.config.CallTimeout}
 }
 
 // Call implements thrift.TClient.
 func (l *link) Call(ctx context.Context, method string, args, result thrift.TStruct) (meta thrift.ResponseMeta, err error) {
 	err = within(ctx, l.timeout, l.hangUp, func(ctx context.Context) error {
 		meta, err = l.client.Call(ctx, method, args, result)
+		if failure, ok := errors.AsType[thrift.TProtocolException](err); ok && failure.TypeId() == thrift.BAD_VERSION {
+			return setupErrorf("the answer is not Thrift: %s", checkTransport)
+		}
 		return err
 	})
 	if err != nil {

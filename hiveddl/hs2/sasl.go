@@ -2,9 +2,8 @@ package hs2
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 )
@@ -27,6 +26,9 @@ const (
 type saslStream struct {
 	conn   io.ReadWriter
 	unread bytes.Reader
+
+	wrapper  *wrapper // protects each frame, if the login agreed on that
+	maxWrite int      // bytes in one protected frame
 }
 
 func (s *saslStream) loginPlain(user, password string) error {
@@ -48,17 +50,17 @@ func (s *saslStream) exchange(status byte, payload []byte, want byte) ([]byte, e
 	sendErr := s.send(status, payload)
 	var got [1]byte
 	if _, err := io.ReadFull(s.conn, got[:]); err != nil {
-		return nil, errors.Join(sendErr, err)
+		return nil, cmp.Or(sendErr, err)
 	}
 	if got[0] < saslStart || got[0] > saslComplete {
-		return nil, setupErrorf("the server does not speak SASL: check the port, and the URL's ssl, transportMode and auth")
+		return nil, setupErrorf("the server does not speak SASL: %s", checkTransport)
 	}
 	answer, err := s.readFrame(maxNegotiation)
 	switch {
 	case err != nil:
 		return nil, err
 	case got[0] == saslBad || got[0] == saslError:
-		return nil, setupErrorf("login refused (%s): check the URL's user, password or principal", oneLine(string(answer)))
+		return nil, loginRefused(oneLine(string(answer)))
 	case got[0] != want:
 		return nil, setupErrorf("the server broke off the login with SASL status %d", got[0])
 	}
@@ -71,7 +73,7 @@ func (s *saslStream) readFrame(limit uint32) ([]byte, error) {
 		return nil, err
 	}
 	if size > limit {
-		return nil, setupError{fmt.Errorf("the server sent %d bytes at once, and the limit is %d", size, limit)}
+		return nil, setupErrorf("the server sent %d bytes at once, and the limit is %d", size, limit)
 	}
 	frame := make([]byte, size)
 	_, err := io.ReadFull(s.conn, frame)
@@ -81,6 +83,9 @@ func (s *saslStream) readFrame(limit uint32) ([]byte, error) {
 func (s *saslStream) Read(p []byte) (int, error) {
 	for s.unread.Len() == 0 {
 		frame, err := s.readFrame(maxMessageSize)
+		if err == nil && s.wrapper != nil {
+			frame, err = s.wrapper.unwrap(frame)
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -89,11 +94,20 @@ func (s *saslStream) Read(p []byte) (int, error) {
 	return s.unread.Read(p)
 }
 
-func (s *saslStream) Write(p []byte) (int, error) {
-	if _, err := s.conn.Write(append(lengthOf(p), p...)); err != nil {
-		return 0, err
+func (s *saslStream) Write(p []byte) (written int, err error) {
+	for part := range slices.Chunk(p, cmp.Or(s.maxWrite, maxMessageSize)) {
+		frame := part
+		if s.wrapper != nil {
+			if frame, err = s.wrapper.wrap(part); err != nil {
+				return written, err
+			}
+		}
+		if _, err := s.conn.Write(append(lengthOf(frame), frame...)); err != nil {
+			return written, err
+		}
+		written += len(part)
 	}
-	return len(p), nil
+	return written, nil
 }
 
 func lengthOf(payload []byte) []byte { return binary.BigEndian.AppendUint32(nil, uint32(len(payload))) }

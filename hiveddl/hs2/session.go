@@ -32,19 +32,23 @@ func (c *Config) connect(ctx context.Context) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	var failures error
-	for _, server := range servers {
-		session, err := server.open(ctx)
+	return firstThatAnswers(servers, func(s server) (*Session, error) { return s.open(ctx) })
+}
+
+// firstThatAnswers moves on only after a passing fault: offering a wrong password to each server could lock the account.
+// If none answers, its error tells of them all.
+func firstThatAnswers[Host, Result any](hosts []Host, try func(Host) (Result, error)) (result Result, failures error) {
+	for _, host := range hosts {
+		result, err := try(host)
 		if !passing(err) {
-			// Offering a wrong password to each server in turn could lock the account.
-			return session, err
+			return result, err
 		}
 		if failures != nil {
 			err = fmt.Errorf("%w; %w", failures, err)
 		}
 		failures = err
 	}
-	return nil, failures
+	return result, failures
 }
 
 func (s server) open(ctx context.Context) (*Session, error) {
@@ -77,6 +81,9 @@ func (c *Config) sessionSettings() map[string]string {
 	}
 	if c.URL.database != "" {
 		settings["use:database"] = c.URL.database
+	}
+	if user := c.URL.options[optProxyUser]; user != "" {
+		settings[string(optProxyUser)] = user
 	}
 	return settings
 }

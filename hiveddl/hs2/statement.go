@@ -2,6 +2,7 @@ package hs2
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -44,7 +45,7 @@ func (s *Session) Stream(ctx context.Context, sql string, each func(Row) error, 
 		SessionHandle: s.handle, Statement: sql, ConfOverlay: overlay, RunAsync: true,
 	}))
 	if err != nil {
-		return s.explain(ctx, err)
+		return blameSettings(s.explain(ctx, err), settings)
 	}
 	if s.running = resp.OperationHandle; s.running == nil {
 		return fmt.Errorf("HiveServer2 %s accepted a statement but gave no handle for it", s.server.address)
@@ -58,6 +59,15 @@ func (s *Session) Stream(ctx context.Context, sql string, each func(Row) error, 
 		if _, err := checked(s.client.CloseOperation(ctx, &hiveserver.TCloseOperationReq{OperationHandle: s.running})); err == nil {
 			s.running = nil
 		}
+	}
+	return err
+}
+
+// blameSettings recognizes a refused setting. It has no code, but alone among the failures
+// of a live session it comes before the statement is compiled, and so has no SQL state either.
+func blameSettings(err error, settings []string) error {
+	if failure, ok := errors.AsType[*ServerError](err); ok && len(settings) > 0 && failure.SQLState == "" && !passing(err) {
+		return setupErrorf("%w (%s): %w", ErrSettingRefused, strings.Join(settings, ", "), err)
 	}
 	return err
 }

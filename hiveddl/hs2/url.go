@@ -1,6 +1,7 @@
 package hs2
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -8,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 )
-
-const defaultPort = "10000"
 
 var (
 	hostPattern     = regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?$`)
@@ -40,11 +39,11 @@ func ParseURL(text string) (*URL, error) {
 func parseURL(text string) (*URL, error) {
 	scheme, rest, _ := strings.Cut(text, "://")
 	if strings.TrimPrefix(strings.ToLower(scheme), "jdbc:") != "hive2" {
-		return nil, fmt.Errorf("must look like hive2://user@host:%s or jdbc:hive2://host:%[1]s/db", defaultPort)
+		return nil, errors.New("must look like hive2://user@host:10000 or jdbc:hive2://host:10000/db")
 	}
 	rest, variables, _ := strings.Cut(rest, "#")
 	rest, settings, _ := strings.Cut(rest, "?")
-	rest, optionList, _ := strings.Cut(rest, ";")
+	rest, optionText, _ := strings.Cut(rest, ";")
 	authority, database, _ := strings.Cut(rest, "/")
 
 	u := &URL{database: database, options: options{}, session: map[string]string{}}
@@ -57,7 +56,7 @@ func parseURL(text string) (*URL, error) {
 		}
 		authority = authority[at+1:]
 	}
-	if err := u.options.parse(optionList); err != nil {
+	if err := u.options.parse(optionText); err != nil {
 		return nil, err
 	}
 	if err := u.setHosts(authority); err != nil {
@@ -66,7 +65,13 @@ func parseURL(text string) (*URL, error) {
 	if err := u.addToSession("set:hiveconf:", settings); err != nil {
 		return nil, err
 	}
-	return u, u.addToSession("set:hivevar:", variables)
+	if err := u.addToSession("set:hivevar:", variables); err != nil {
+		return nil, err
+	}
+	if u.options.zooKeeper() {
+		return u, nil // each server publishes the options that are left out
+	}
+	return u, u.options.check()
 }
 
 func malformed(part string) error {
