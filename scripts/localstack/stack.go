@@ -2,14 +2,11 @@
 package localstack
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
-	"strings"
 	"time"
 
+	"ch2hive/hdfsio"
 	"ch2hive/hiveddl/hs2"
 )
 
@@ -27,6 +24,9 @@ type Stack struct {
 	HadoopConf    string // a directory
 
 	Hive *hs2.Pool
+	HDFS hdfsio.FS
+
+	clusters *hdfsio.Clusters
 }
 
 // Connect finds the stack by the variables that "scripts/stack env" prints.
@@ -45,62 +45,15 @@ func Connect() (*Stack, error) {
 		return nil, err
 	}
 	s.Hive = hs2.NewPool(hs2.Config{URL: url})
-	return s, nil
-}
-
-// Close ends the Hive sessions.
-func (s *Stack) Close() { s.Hive.Close() }
-
-// ClickHouse runs one statement over HTTP and returns its rows, with nil for NULL.
-func (s *Stack) ClickHouse(ctx context.Context, sql string) ([]hs2.Row, error) {
-	// wait_end_of_query makes a late error an HTTP status too.
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.HTTPURL+"/?wait_end_of_query=1", strings.NewReader(sql))
-	if err != nil {
+	if s.clusters, err = hdfsio.NewClusters(os.Getenv, nil); err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("ClickHouse: %s", strings.TrimSpace(string(body)))
-	}
-	return parseTabSeparated(string(body)), nil
+	s.HDFS, err = s.clusters.FS("")
+	return s, err
 }
 
-var unescaper = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\t`, "\t", `\n`, "\n", `\r`, "\r", `\0`, "\x00", `\b`, "\b", `\f`, "\f")
-
-func parseTabSeparated(text string) []hs2.Row {
-	var rows []hs2.Row
-	for line := range strings.Lines(text) {
-		var row hs2.Row
-		for cell := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), "\t") {
-			if cell == `\N` {
-				row = append(row, nil)
-			} else {
-				row = append(row, new(unescaper.Replace(cell)))
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// Text returns rows as plain strings, with null in place of NULL.
-func Text(rows []hs2.Row, null string) [][]string {
-	text := make([][]string, len(rows))
-	for i, row := range rows {
-		for _, cell := range row {
-			if cell == nil {
-				cell = &null
-			}
-			text[i] = append(text[i], *cell)
-		}
-	}
-	return text
+// Close disconnects from Hive and HDFS.
+func (s *Stack) Close() {
+	s.Hive.Close()
+	s.clusters.Close()
 }

@@ -25,9 +25,8 @@ type Env struct {
 	// DB names a new database in both ClickHouse and Hive. It replaces {db} in all SQL, arguments and files.
 	DB string
 
-	t        testing.TB
-	vars     []string
-	location string
+	t    testing.TB
+	vars []string
 }
 
 // New creates the two databases, and drops them with all their files when the test ends.
@@ -38,10 +37,9 @@ func New(t testing.TB) *Env {
 	t.Cleanup(stack.Close)
 
 	e := &Env{Stack: stack, DB: "test_" + strings.ToLower(rand.Text()[:10]), t: t}
-	e.location = "/tests/" + e.DB
 	e.ClickHouse("CREATE DATABASE {db}")
 	t.Cleanup(func() { e.ClickHouse("DROP DATABASE IF EXISTS {db} SYNC") })
-	e.Hive("CREATE DATABASE {db} LOCATION '" + e.location + "'")
+	e.Hive("CREATE DATABASE {db} LOCATION '" + e.Path("") + "'")
 	t.Cleanup(func() { e.Hive("DROP DATABASE IF EXISTS {db} CASCADE") })
 	return e
 }
