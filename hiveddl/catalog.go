@@ -37,6 +37,7 @@ func (c *Catalog) Table(ctx context.Context, name Name) (*Table, error) {
 	if err != nil {
 		return nil, describeError(name, err)
 	}
+	table.showTypesAsRead()
 	return table, nil
 }
 
@@ -65,6 +66,7 @@ func (c *Catalog) findPartition(ctx context.Context, table Name, spec Spec) (_ *
 	case err != nil:
 		return nil, fromText, describeError(table, err)
 	}
+	storage.showTypesAsRead()
 	return &Partition{spec, storage}, fromText, nil
 }
 

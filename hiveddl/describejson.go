@@ -89,7 +89,7 @@ func (o *jsonObject) storage(reported []rawColumn) (s Storage, err error) {
 		SerDe: o.SD.SerDeInfo.SerializationLib, SerDeParams: o.SD.SerDeInfo.Parameters,
 		Bucketed: o.SD.NumBuckets > 0, Skewed: len(o.SD.SkewedInfo.SkewedColNames) > 0,
 	}
-	if format := formats[[2]string{s.SerDe, s.InputFormat}]; format != Other && format != OpenCSV {
+	if formats[[2]string{s.SerDe, s.InputFormat}] != Other {
 		reported = o.SD.Cols
 	}
 	s.Columns, err = parseColumns(reported)

@@ -91,7 +91,9 @@ func (t *Table) layout(partition *Partition) (l Layout, err error) {
 			return l, err
 		}
 	}
-	l.Missing, err = missingColumns(t, partition, l.Format)
+	if props["avro.schema.literal"] == "" && props["avro.schema.url"] == "" { // else no stored column counts
+		l.Missing, err = missingColumns(t, partition, l.Format)
+	}
 	return l, err
 }
 
@@ -151,8 +153,8 @@ func missingColumns(t *Table, p *Partition, format Format) ([]Column, error) {
 	shared := min(len(t.Columns), len(p.Columns))
 	for i, want := range t.Columns[:shared] {
 		have := p.Columns[i]
-		namesMatter := format != Text && format != OpenCSV
-		if !strings.EqualFold(have.Type.String(), want.Type.String()) || namesMatter && have.Name != want.Name {
+		renamed := format != Text && format != OpenCSV && have.Name != want.Name
+		if renamed || !strings.EqualFold(have.Type.String(), want.Type.String()) {
 			return nil, fmt.Errorf("partition %v has the column %s %v where the table has %s %v: run %s CHANGE COLUMN %s %s %s",
 				p.Spec, have.Name, have.Type, want.Name, want.Type,
 				alter(t.Name, p.Spec), QuoteName(have.Name), QuoteName(want.Name), want.Type.SQL())

@@ -53,11 +53,14 @@ func parseCreateTable(name Name, ddl string) (*Table, error) {
 // clauses holds the indented lines below each keyword that starts a line. The columns are below "".
 type clauses struct {
 	lines map[string][]string
-	err   error // from the last line that could not be read
+	// escapesNames is true of Hive 4, which doubles a backquote in a name. Hive 3 does not even split db.table.
+	escapesNames bool
+	err          error // from the last line that could not be read
 }
 
 func splitClauses(ddl string) *clauses {
-	c := &clauses{lines: map[string][]string{}}
+	tableName, _, _ := strings.Cut(ddl, "(")
+	c := &clauses{lines: map[string][]string{}, escapesNames: strings.Contains(tableName, "`.`")}
 	var keyword string
 	for line := range strings.SplitSeq(ddl, "\n") {
 		if strings.HasPrefix(line, " ") {
@@ -94,7 +97,11 @@ func (c *clauses) matches(keyword string, pattern *regexp.Regexp) (all [][]strin
 func (c *clauses) columns(keyword string) []Column {
 	var raw []rawColumn
 	for _, groups := range c.matches(keyword, columnLine) {
-		raw = append(raw, rawColumn{groups[1], groups[2]})
+		name := groups[1]
+		if c.escapesNames {
+			name = strings.ReplaceAll(name, "``", "`")
+		}
+		raw = append(raw, rawColumn{name, groups[2]})
 	}
 	columns, err := parseColumns(raw)
 	if err != nil {

@@ -48,6 +48,15 @@ func (s *Storage) TrustsStatistics() bool {
 	return s.statisticsHidden || s.Params["COLUMN_STATS_ACCURATE"] != ""
 }
 
+// showTypesAsRead makes every column of OpenCSVSerde a string. It reads them so, whatever Hive 4 says was declared.
+func (s *Storage) showTypesAsRead() {
+	if s.SerDe == csvSerDe {
+		for i := range s.Columns {
+			s.Columns[i].Type = Type{Kind: String}
+		}
+	}
+}
+
 // Table describes a table or a view.
 type Table struct {
 	Name          Name

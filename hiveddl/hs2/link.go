@@ -30,7 +30,7 @@ func newLink(s server, transport thrift.TTransport, hangUp func()) *link {
 func (l *link) Call(ctx context.Context, method string, args, result thrift.TStruct) (meta thrift.ResponseMeta, err error) {
 	err = within(ctx, l.timeout, l.hangUp, func(ctx context.Context) error {
 		meta, err = l.client.Call(ctx, method, args, result)
-		if failure, ok := errors.AsType[thrift.TProtocolException](err); ok && failure.TypeId() == thrift.BAD_VERSION {
+		if notThrift(err) {
 			return setupErrorf("the answer is not Thrift: %s", checkTransport)
 		}
 		return err
@@ -40,6 +40,12 @@ func (l *link) Call(ctx context.Context, method string, args, result thrift.TStr
 		err = fmt.Errorf("HiveServer2 %s: %s: %w", l.address, method, err)
 	}
 	return meta, err
+}
+
+func notThrift(err error) bool {
+	// Transport errors satisfy this interface too, and have their own meaning for the same number.
+	failure, ok := errors.AsType[thrift.TProtocolException](err)
+	return ok && failure.TExceptionType() == thrift.TExceptionTypeProtocol && failure.TypeId() == thrift.BAD_VERSION
 }
 
 // within runs an exchange with a server, and calls hangUp to end it when ctx or the timeout does.

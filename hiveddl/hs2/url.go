@@ -11,8 +11,10 @@ import (
 )
 
 var (
-	hostPattern     = regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?$`)
-	databasePattern = regexp.MustCompile(`^\w*$`)
+	hostPattern = regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?$`)
+	// passwordCutShort finds user:12?a=b@host, which would else pass for a host, a port and a setting.
+	passwordCutShort = regexp.MustCompile(`^[^@/;?#]*:[^@/;?#]*[?#][^/]*@`)
+	databasePattern  = regexp.MustCompile(`^\w*$`)
 )
 
 // URL says where HiveServer2 is and how to log in. It prints without its secrets.
@@ -40,6 +42,9 @@ func parseURL(text string) (*URL, error) {
 	scheme, rest, _ := strings.Cut(text, "://")
 	if strings.TrimPrefix(strings.ToLower(scheme), "jdbc:") != "hive2" {
 		return nil, errors.New("must look like hive2://user@host:10000 or jdbc:hive2://host:10000/db")
+	}
+	if passwordCutShort.MatchString(rest) {
+		return nil, malformed("host or password")
 	}
 	rest, variables, _ := strings.Cut(rest, "#")
 	rest, settings, _ := strings.Cut(rest, "?")
