@@ -90,7 +90,15 @@ create_metastore() {
 			--wildcards '*/scripts/metastore/upgrade/derby'
 		step schema env "METASTORE_HOME=$dir" "${java[@]}" -XX:TieredStopAtLevel=1 \
 			org.apache.hadoop.hive.metastore.tools.schematool.MetastoreSchemaTool -dbType derby -initSchema
-		step hook "$jdk/bin/javac" -proc:none -cp "$classpath" -d "$dir/conf" "$servers/hive4/ResetIOContext.java"
 	fi
 	touch "$dir/metastore/created"
+}
+
+# start_hive NAME 3|4 [JVM flags] starts the HiveServer2 that hive_site describes, with its binary transport on loopback.
+start_hive() {
+	local main=org.apache.hive.service.server.HiveServer2
+	! alive "$1" || return 0
+	[ "$2" = 4 ] || main=LoopbackHiveServer2
+	step javac "$jdk/bin/javac" -proc:none -cp "$classpath" -d "${classpath%%:*}" "$servers/hive$2"/*.java
+	start "$1" "${java[@]}" -Xmx3g "${@:3}" "$main"
 }
