@@ -35,11 +35,16 @@ func mapColumns(j job.Job, source *clickhouse.Table, target *hiveddl.Table) ([]c
 // givenExpressions returns what the job says for each Hive column, or the empty string.
 func givenExpressions(j job.Job, target *hiveddl.Table) ([]string, error) {
 	if len(j.ColumnList) > 0 {
-		if len(j.ColumnList) != len(target.Columns) {
+		list := j.ColumnList
+		// Kettle's files often end in the partition's own value, a field that Hive never read.
+		for len(list) > len(target.Columns) && namesPartition(list[len(list)-1], j, target) {
+			list = list[:len(list)-1]
+		}
+		if len(list) != len(target.Columns) {
 			return nil, fmt.Errorf("`columns` lists %d expressions, but %v has %d columns besides its partition keys. Fix: give one for each, in order",
 				len(j.ColumnList), target.Name, len(target.Columns))
 		}
-		return j.ColumnList, nil
+		return list, nil
 	}
 	expressions := make([]string, len(target.Columns))
 	for _, name := range slices.Sorted(maps.Keys(j.Columns)) {
@@ -50,6 +55,12 @@ func givenExpressions(j job.Job, target *hiveddl.Table) ([]string, error) {
 		expressions[i] = j.Columns[name]
 	}
 	return expressions, nil
+}
+
+func namesPartition(expression string, j job.Job, target *hiveddl.Table) bool {
+	return slices.ContainsFunc(chsql.Scan(expression), func(token chsql.Token) bool {
+		return token.IsName() && (token.Text == j.DateColumn || indexOf(target.PartitionKeys, token.Text) >= 0)
+	})
 }
 
 func indexOf(columns []hiveddl.Column, name string) int {

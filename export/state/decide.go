@@ -53,7 +53,7 @@ func (d Day) checkLoss(p Permits) error {
 		return fault.Refused.Errorf("the rows in Hive's files cannot be counted, so they may be more than ClickHouse's %d. Fix: look at the files; `sync --date … --force` replaces them", d.SourceRows)
 	case d.SourceRows >= d.HeldRows:
 		return nil
-	case d.SourceRows == 0 || d.forgetting():
+	case d.SourceRows == 0 || d.forgetting() || d.UnsureTTL:
 		// One --force over a long range must not wipe out the only copy of its old days.
 		return fault.Refused.Errorf("Hive holds %d rows and ClickHouse %d. Fix: if Hive's should go, run `sync --date … --force` for this day alone", d.HeldRows, d.SourceRows)
 	case p.AllowShrink || p.Force:

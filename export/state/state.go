@@ -27,6 +27,8 @@ type Day struct {
 	SourceRows int64
 	// Expiring says that a TTL, of rows or of a column, may have touched the day.
 	Expiring bool
+	// UnsureTTL says that there is a TTL which does not follow from the date column, so Expiring may be wrongly false.
+	UnsureTTL bool
 	// PastSnapshot says that the source shows the present, and the day is long over.
 	PastSnapshot bool
 

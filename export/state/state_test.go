@@ -62,18 +62,18 @@ func TestStatesAndActions(t *testing.T) {
 }
 
 func TestNoCombinationLosesRowsUnasked(t *testing.T) {
-	for flags := range 1 << 12 {
+	for flags := range 1 << 13 {
 		on := func(bit int) bool { return flags>>bit&1 == 1 }
 		p := Permits{Named: on(0), Force: on(1), AllowShrink: on(2), AllowEmpty: on(3)}
 		for _, held := range []int64{Uncounted, 5} {
 			for _, source := range []int64{0, 4, 5, 6} {
-				d := Day{source, on(4), on(5), held, on(6), on(7), on(8), on(9), on(10), on(11)}
+				d := Day{source, on(4), on(12), on(5), held, on(6), on(7), on(8), on(9), on(10), on(11)}
 				if decide(t, d, p) != Write || p.Force && p.Named {
 					continue
 				}
 				require.NotZero(t, source, "%+v %+v", d, p)
 				require.True(t, p.Force || !d.forgetting() && held != Uncounted, "%+v %+v", d, p)
-				require.True(t, source >= held || !d.forgetting() && (p.AllowShrink || p.Force), "%+v %+v", d, p)
+				require.True(t, source >= held || !d.forgetting() && !d.UnsureTTL && (p.AllowShrink || p.Force), "%+v %+v", d, p)
 			}
 		}
 	}
