@@ -132,7 +132,9 @@ func (q *query) parseBound(condition string) (bound, bool) {
 		return bound{}, false
 	}
 	b := bound{operator: match[2], moment: q.date(match[3])}
-	if column := sameDay.FindStringSubmatch(match[1]); column != nil && b.isPlain() {
+	// A date column may also be text or a number in these spellings.
+	spelled := b.mask == "yyyyMMdd" || b.mask == "yyyy/MM/dd"
+	if column := sameDay.FindStringSubmatch(match[1]); column != nil && (b.isPlain() || spelled) {
 		b.column = cmp.Or(column[1:]...)
 	} else if column := dayAsNumber.FindStringSubmatch(match[1]); column != nil && b.mask == "yyyyMMdd" {
 		b.column = column[1]
