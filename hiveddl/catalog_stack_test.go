@@ -145,11 +145,8 @@ func TestRegisterReadsTheLocationBack(t *testing.T) {
 	h := newRealHive(t)
 	h.exec("CREATE EXTERNAL TABLE {db}.t (a int) PARTITIONED BY (day string)")
 	table := h.table("t")
-	for _, how := range []Registration{ByMSCK, ByAdd} {
-		spec := Spec{{"day", string(how) + " 中"}}
-		if how == ByAdd {
-			spec[0].Value += ":%41'"
-		}
+	for value, how := range map[string]Registration{"msck 中": ByMSCK, "12:00": ByMSCK, "add 中:%41'": ByAdd} {
+		spec := Spec{{"day", value}}
 		location := table.Location + "/" + spec.Path()
 		h.put(location, "1\n")
 		_, bare := splitLocation(location)

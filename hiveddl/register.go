@@ -16,9 +16,10 @@ const (
 	ByMSCK Registration = "msck" // RepairTable
 )
 
-// Statement gives the SQL that Register runs.
+// Statement gives the SQL that Register runs. MSCK fails on a value that is escaped in its directory's name,
+// such as 12:00, so that partition is always added.
 func (r Registration) Statement(table Name, spec Spec, location string) string {
-	if r == ByMSCK {
+	if r == ByMSCK && !strings.Contains(spec.Path(), "%") {
 		return RepairTable(table)
 	}
 	return AddPartition(table, spec, location)

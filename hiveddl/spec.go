@@ -30,7 +30,8 @@ func ParseSpec(path string) (Spec, error) {
 		escapedKey, escapedValue, found := strings.Cut(level, "=")
 		key, keyErr := url.PathUnescape(escapedKey)
 		value, valueErr := url.PathUnescape(escapedValue)
-		if !found || key == "" || keyErr != nil || valueErr != nil {
+		// Hive escapes { in a name, so it means that the session prints JSON.
+		if !found || key == "" || strings.Contains(level, "{") || keyErr != nil || valueErr != nil {
 			return nil, fmt.Errorf("%q is not a partition name like day=2024-10-16/region=east", path)
 		}
 		spec = append(spec, KeyValue{strings.ToLower(key), value})

@@ -25,6 +25,13 @@ func TestSpecSpellings(t *testing.T) {
 	assert.Equal(t, "`region` = 'it\\'s 东/西' AND `at` = '12:00'", spec.Where())
 }
 
+func TestParseSpecRefuses(t *testing.T) {
+	for _, line := range []string{"", "day", "=1", "day=1/", "day=%4", `{"partitions":[{"name":"day=1"}]}`} {
+		_, err := ParseSpec(line)
+		assert.ErrorContains(t, err, "is not a partition name", line)
+	}
+}
+
 func TestValidateRefuses(t *testing.T) {
 	for _, value := range []string{"", " a", "a\n", "a\tb", "\xff", `a\b`, `'"`, "${x}", "x__HIVE_DEFAULT_PARTITION__", strings.Repeat(":", 90)} {
 		assert.ErrorContains(t, Spec{{"day", value}}.Validate(), "cannot be a value of the partition key day", value)
