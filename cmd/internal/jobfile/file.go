@@ -4,6 +4,7 @@
 package jobfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -63,7 +64,7 @@ func Parse(path string, data []byte) (*File, error) {
 		err = f.readTop(new(reader), root)
 	}
 	if err != nil {
-		return nil, f.locate(err)
+		return nil, f.locate(cmp.Or(findLookAlike(data), err))
 	}
 	return f, nil
 }

@@ -131,6 +131,8 @@ func TestErrorsGiveTheLineAndNoSecret(t *testing.T) {
 		start + "    columns: {a: substring(a, 1, 2)}":   "has a comma inside",
 		start + "    columns: [a, substring(a, 1, 2)]":   ":5: columns: the brackets",
 		start + "    settings: {a: ${SECRET}}":           `as in "${VAR}"`,
+		start + "\u3000\u3000lookback: 1":                ":5: a no-break or full-width space",
+		start + "    lookback:\u00A01\n":                 ":5: a no-break or full-width space",
 		start + "\tlookback: 1":                          "indent with spaces",
 		start + "    where: \xc0\xd7\xb4\xef":            "save the file as UTF-8",
 		start + "---\n" + start:                          ":5: a second YAML document",

@@ -62,3 +62,15 @@ func explain(err error) error {
 	}
 	return errorAt(line, "not valid YAML (%s)", problem)
 }
+
+// lookAlike matches a no-break or full-width space that indents a line or follows a key.
+var lookAlike = regexp.MustCompile(`(?m)^ *(?:\w+:)?[\x{A0}\x{3000}]`)
+
+// findLookAlike explains a failure that nobody could see, in text from a web page or a Chinese keyboard.
+func findLookAlike(data []byte) error {
+	at := lookAlike.FindIndex(data)
+	if at == nil {
+		return nil
+	}
+	return errorAt(1+bytes.Count(data[:at[0]], []byte("\n")), "a no-break or full-width space is here; type a plain one")
+}

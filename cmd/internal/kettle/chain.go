@@ -43,8 +43,8 @@ type chain struct {
 }
 
 func (t transformation) chain() (chain, error) {
-	if len(t.Steps) > maxSteps || len(t.Hops) > maxSteps {
-		return chain{}, fmt.Errorf("it has more than the limit of %d steps or hops", maxSteps)
+	if max(len(t.Steps), len(t.Hops), len(t.Parameters)) > maxSteps {
+		return chain{}, fmt.Errorf("it has more than the limit of %d steps, hops or parameters", maxSteps)
 	}
 	running := slices.DeleteFunc(slices.Clone(t.Steps), func(s *step) bool { return !t.runs(s) })
 	if unknown := slices.DeleteFunc(slices.Clone(running), isKnown); len(unknown) > 0 {
@@ -52,7 +52,7 @@ func (t transformation) chain() (chain, error) {
 	}
 	last := slices.IndexFunc(running, (*step).isOutput)
 	if last < 0 {
-		return chain{}, fmt.Errorf("it writes no file, only runs: %s", describe(running))
+		return chain{}, fmt.Errorf("it has no file output; it runs %s", describe(running))
 	}
 	line, err := t.lineTo(running[last], running)
 	if err != nil {

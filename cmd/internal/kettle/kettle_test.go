@@ -103,7 +103,7 @@ func TestWhatCannotBeTranslatedIsNamedAndLeftOut(t *testing.T) {
 		ktr(plain+"<limit>10</limit>", output()):                                    "row limit",
 		ktr(plain, output("b")):                                                     `step "s1" (TextFileOutput): it uses the field "b"`,
 		ktr(plain, output(), output()):                                              "one query and one target",
-		ktr(plain):                                                                  "writes no file",
+		ktr(plain):                                                                  "no file output",
 		edit("/warehouse/dwd.db/t/file", "hdfs://u:hunter2@h/data/file"):            "--target",
 		edit("GENERIC", "MYSQL"):                                                    "not to ClickHouse",
 		edit("h:8123/db", "u:hunter2/x@h"):                                          "not of the form",

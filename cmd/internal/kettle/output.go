@@ -51,7 +51,7 @@ func (tr *translator) translateOutput(s *step, fields *row[column], from server)
 // setTarget never repeats the path, whose URL may hold a password.
 func (tr *translator) setTarget(s *step) error {
 	path := variable.ReplaceAllStringFunc(s.Path, func(use string) string {
-		if _, fallback := tr.lookUp(use); fallback != "" && !tr.holdsDate(use) {
+		if _, fallback := tr.lookUp(use); fallback != "" && !tr.holdsDate(use, "") {
 			return fallback
 		}
 		return use

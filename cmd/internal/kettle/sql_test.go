@@ -20,6 +20,7 @@ func TestDayFilters(t *testing.T) {
 		{"", "day = addDays(toDate(now()), -1)", "day", ""},
 		{"", "day = today() - INTERVAL 1 DAY AND shop = ${shop.id}", "day", "shop = 7"},
 		{"", "day = '${biz_date}'", "day", ""},
+		{"", "toDate(create_time) = toDate('${P1}')", "create_time", ""},
 		{"", "toYYYYMMDD(at) = %%when%%", "at", ""},
 		{"", "at >= '${start_time}' AND at < '${end_time}'", "at", ""},
 		{"", "dt = '${when}'", "dt", ""},

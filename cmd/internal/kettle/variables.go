@@ -13,6 +13,7 @@ var (
 	variable      = regexp.MustCompile(`\$\{[^{}]+\}|%%[\w.]+%%`)
 	variableOrBad = regexp.MustCompile(variable.String() + `|\$\{`)
 	dateName      = regexp.MustCompile(`(?i)(day|date|time|(^|[_.])(dt|ds|pt|rq|ymd)|日期|时间)(_?(str|id))?$`)
+	comparedWith  = regexp.MustCompile(`([\pL\pN_]+)[\s)]*[<=>]+\s*(?:\w+\s*\(\s*)?$`)
 	secretName    = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|url|密码`)
 	notInVariable = regexp.MustCompile(`^\d|\W`)
 )
@@ -28,10 +29,15 @@ func (tr *translator) lookUp(use string) (name, fallback string) {
 	return name, fallback
 }
 
-func (tr *translator) holdsDate(use string) bool {
+// holdsDate goes by a variable's default, else by its name or that of the column that the SQL before it compares it with.
+func (tr *translator) holdsDate(use, before string) bool {
 	name, fallback := tr.lookUp(use)
-	_, err := job.ParseDate(fallback)
-	return err == nil || dateName.MatchString(name)
+	if day, _, _ := strings.Cut(fallback, " "); day != "" {
+		_, err := job.ParseDate(day)
+		return err == nil && len(day) >= len("yyyyMMdd")
+	}
+	column := comparedWith.FindStringSubmatch(before[max(0, len(before)-200):])
+	return dateName.MatchString(name) || column != nil && dateName.MatchString(column[1])
 }
 
 // carryVariables rewrites Kettle's variables as the job file's. A parameter keeps its default, unless that may be secret.
