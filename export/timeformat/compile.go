@@ -154,7 +154,7 @@ func check(tokens []Token) error {
 	case count[Second] > count[Minute]:
 		return errors.New("it shows seconds without minutes; write HH:mm:ss, as MM is the month")
 	case count[Fraction] > count[Second]:
-		return errors.New("S is a fraction of a second; write ss for the seconds")
+		return errors.New("the letter S is a fraction of a second; write ss for the seconds")
 	}
 	return nil
 }
