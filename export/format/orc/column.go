@@ -60,6 +60,9 @@ func (c *column) addChildren(col *batch.Column, rows []int32, nullAbove bool) *b
 	for i, child := range c.children {
 		if refused := child.add(&col.Elems[i], rows, nullAbove); refused != nil {
 			refused.Column = i // the whole row's struct sets it last
+			if len(child.children) > 0 {
+				return refused.Inside()
+			}
 			return refused
 		}
 	}

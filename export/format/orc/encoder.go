@@ -29,7 +29,7 @@ const (
 	encodingKind, encodingDictionarySize = 1, 2
 )
 
-func newEncoder(t batch.Type, s *scratch) encoder {
+func newEncoder(t batch.Type, id int, s *scratch) encoder {
 	data := s.newStream(streamData)
 	switch kindOf(t) {
 	case typeBoolean:
@@ -49,7 +49,7 @@ func newEncoder(t batch.Type, s *scratch) encoder {
 	case typeStruct:
 		return &direct{scratch: s, encoding: encodingDirect}
 	default:
-		return newTexts(t, s)
+		return newTexts(t, id, s)
 	}
 }
 

@@ -29,21 +29,23 @@ const (
 
 var codecs = map[string]uint64{"": codecZlib, "NONE": codecNone, "ZLIB": codecZlib, "SNAPPY": codecSnappy, "LZ4": codecLZ4}
 
-// newCompressor returns nil for a file without compression.
-func newCompressor(codec uint64) columnar.Compressor {
+// compressors returns the ways to make a block of this codec, of which each stream picks the best.
+func compressors(codec uint64) []columnar.Compressor {
 	switch codec {
 	case codecZlib:
-		w, _ := flate.NewWriter(nil, columnar.DeflateLevel) // only a bad level fails
-		return columnar.Streaming(w)
+		// On ids and measurements the matches are chance ones, and Huffman codes alone are both smaller and faster.
+		matching, _ := flate.NewWriter(nil, columnar.DeflateLevel) // only a bad level fails
+		huffman, _ := flate.NewWriter(nil, flate.HuffmanOnly)
+		return []columnar.Compressor{columnar.Streaming(huffman), columnar.Streaming(matching)}
 	case codecSnappy:
-		return columnar.Snappy()
+		return []columnar.Compressor{columnar.Snappy()}
 	case codecLZ4:
 		var c lz4.Compressor
 		out := make([]byte, lz4.CompressBlockBound(blockBytes))
-		return func(block []byte) ([]byte, error) {
+		return []columnar.Compressor{func(block []byte) ([]byte, error) {
 			n, err := c.CompressBlock(block, out)
 			return out[:n], err
-		}
+		}}
 	default:
 		return nil
 	}
@@ -88,7 +90,7 @@ type file struct {
 }
 
 func (f *file) NewWriter() format.Writer {
-	s := &scratch{compress: newCompressor(f.codec)}
+	s := &scratch{compressors: compressors(f.codec), trials: columnar.Trials{}}
 	return f.out.NewWriter(func() columnar.Group { return newStripe(f, s) })
 }
 
@@ -100,7 +102,7 @@ const (
 )
 
 func (f *file) Close() error {
-	s := &scratch{compress: newCompressor(f.codec)}
+	s := &scratch{compressors: compressors(f.codec)}
 	metadata, footer := s.streamOf(f.stripeStats), s.streamOf(f.footer())
 	if s.err != nil {
 		return s.err

@@ -54,10 +54,11 @@ func (s *stats) encode(t batch.Type) message {
 	case batch.Decimal:
 		m = m.bytes(decimals, typed(message{}.bytes(minimum, decimalText(s.ints.Min, t.Scale)).bytes(maximum, decimalText(s.ints.Max, t.Scale))))
 	case batch.Date:
+		low, high = widen(low, high, 0, 1)
 		m = m.bytes(dates, typed(message{}.sint(minimum, low).sint(maximum, high)))
 	case batch.Timestamp:
-		// Hive 3.1 cuts a filter's constant to milliseconds, so exact bounds would lose rows that lie within one of it.
-		m = m.bytes(timestamps, typed(message{}.sint(minimumUTC, low-1).sint(maximumUTC, high+1)))
+		low, high = widen(low, high, maxZoneMillis, dayMillis)
+		m = m.bytes(timestamps, typed(message{}.sint(minimumUTC, low).sint(maximumUTC, high)))
 	case batch.String:
 		if least, greatest, ok := s.text.Range(); ok || s.count == 0 {
 			m = m.bytes(strings, typed(message{}.bytes(minimum, least).bytes(maximum, greatest).sint(sum, s.sum)))
@@ -66,6 +67,26 @@ func (s *stats) encode(t batch.Type) message {
 		m = m.bytes(binaries, message{}.sint(1, s.sum))
 	}
 	return m.uint(hasNull, uint64(columnar.Bit(s.hasNull)))
+}
+
+const (
+	dayMillis = 24 * 3600 * 1000
+	// maxZoneMillis is more than any zone has ever been from UTC.
+	maxZoneMillis = 16 * 3600 * 1000
+	// maxJulianDays is the most that the Julian calendar differed from ours before it ended.
+	maxJulianDays = 10
+)
+
+// widen moves bounds apart by as much as Hive may misplace a filter's constant, or it would skip rows that match.
+// Hive 3.1 takes a timestamp in the server's zone and compares it with bounds in UTC, and takes old dates as Julian.
+func widen(low, high, margin, day int64) (int64, int64) {
+	marginAt := func(bound int64) int64 {
+		if bound < (columnar.GregorianStart+maxJulianDays+1)*day {
+			return margin + maxJulianDays*day
+		}
+		return margin
+	}
+	return low - marginAt(low), high + marginAt(high)
 }
 
 // floatBounds encloses everything when there is a NaN: Java sorts it last, and newer readers also heed a sum that is NaN.

@@ -22,8 +22,9 @@ const (
 
 // scratch is the memory that the columns of one Writer use in turn.
 type scratch struct {
-	compress columnar.Compressor
-	// err is the compressor's first error. It is looked at before anything is appended to the file.
+	compressors []columnar.Compressor
+	trials      columnar.Trials
+	// err is a compressor's error. It is looked at before anything is appended to the file.
 	err     error
 	ints    []int64
 	floats  []float64
@@ -34,11 +35,12 @@ type scratch struct {
 
 // stream is a sequence of bytes, which it compresses a block at a time.
 type stream struct {
-	scratch *scratch
-	kind    uint64
-	open    []byte
-	blocks  [][]byte
-	length  uint64
+	scratch    *scratch
+	kind       uint64
+	open       []byte
+	blocks     [][]byte
+	length     uint64
+	compressor int
 	// marks holds where each row group starts, in the numbers that a reader needs to seek there.
 	marks [][]uint64
 }
@@ -69,11 +71,8 @@ func (s *stream) close() {
 	}
 	var header []byte
 	body := s.open
-	if s.scratch.compress != nil {
-		packed, err := s.scratch.compress(body)
-		if err != nil {
-			s.scratch.err = err
-		}
+	if len(s.scratch.compressors) > 0 {
+		packed := s.compress()
 		original := len(packed) >= len(body)
 		if !original {
 			body = packed
@@ -86,10 +85,29 @@ func (s *stream) close() {
 	s.open = s.open[:0]
 }
 
+// compress tries every compressor on a block now and then, and keeps to the best in between.
+func (s *stream) compress() (best []byte) {
+	const blocksPerTrial = 16
+	trial := len(s.blocks)%blocksPerTrial == 0
+	for i, compress := range s.scratch.compressors {
+		if !trial && i != s.compressor {
+			continue
+		}
+		packed, err := compress(s.open)
+		if err != nil {
+			s.scratch.err = err
+		}
+		if best == nil || len(packed) < len(best) {
+			best, s.compressor = packed, i
+		}
+	}
+	return best
+}
+
 // mark notes that a row group starts here. Within says how far into the next run, for a stream of runs.
 func (s *stream) mark(within ...uint64) {
 	position := []uint64{s.length, uint64(len(s.open))}
-	if s.scratch.compress == nil {
+	if len(s.scratch.compressors) == 0 {
 		position = []uint64{s.length + uint64(len(s.open))}
 	}
 	s.marks = append(s.marks, append(position, within...))

@@ -22,7 +22,7 @@ func newStripe(f *file, s *scratch) *stripe {
 }
 
 func (s *stripe) newColumn(t batch.Type) *column {
-	c := &column{typ: t, values: newEncoder(t, s.scratch)}
+	c := &column{typ: t, values: newEncoder(t, len(s.columns), s.scratch)}
 	s.columns = append(s.columns, c)
 	for _, e := range t.Elems {
 		c.children = append(c.children, s.newColumn(e.Type))

@@ -9,6 +9,7 @@ import (
 // a dictionary on trial, and are written only once it is known whether that pays.
 type texts struct {
 	direct
+	id int
 	// ordered is false for char(n): Hive pads the constants of a filter, and compares rows without padding.
 	ordered bool
 	// dictionary is nil in the direct encoding.
@@ -22,10 +23,11 @@ type texts struct {
 	groups uint16
 }
 
-func newTexts(t batch.Type, s *scratch) *texts {
-	e := &texts{direct: direct{s, encodingDirectV2, s.newStream(streamData), []*stream{s.newStream(streamLength)}}}
-	if t.Kind == batch.String {
-		e.ordered, e.dictionary, e.numbers, e.onTrial = !t.Padded, &columnar.Dictionary{}, s.newStream(streamData), true
+func newTexts(t batch.Type, id int, s *scratch) *texts {
+	e := &texts{direct: direct{s, encodingDirectV2, s.newStream(streamData), []*stream{s.newStream(streamLength)}}, id: id}
+	e.ordered = t.Kind == batch.String && !t.Padded
+	if t.Kind == batch.String && s.trials.Due(id) {
+		e.dictionary, e.numbers, e.onTrial = &columnar.Dictionary{}, s.newStream(streamData), true
 	}
 	return e
 }
@@ -83,6 +85,9 @@ func (e *texts) judge() {
 	if len(e.ids) > 0 && columnar.Pays(len(d.Values.Data)+d.Len(), e.trialBytes+len(e.ids)) {
 		e.writeIDs()
 		return
+	}
+	if len(e.ids) > 0 {
+		e.scratch.trials.Lost(e.id)
 	}
 	e.writeStrings(e.raw, e.runs[0], d.Values.Data, d.Spans(e.ids))
 	e.dictionary, e.ids, e.seenIn = nil, nil, nil

@@ -25,6 +25,7 @@ const (
 // Hive 3.1's vectorized reader misreads a list whose pages are of both kinds.
 type chunk struct {
 	place
+	index    int
 	scratch  *scratch
 	physical meta.Type
 	values   values
@@ -42,6 +43,14 @@ type chunk struct {
 type pending struct {
 	ids   []int32
 	plain []byte
+}
+
+func newChunk(t batch.Type, at place, index int, s *scratch) *chunk {
+	c := &chunk{place: at, index: index, scratch: s, physical: element(t).Type.V, values: newValues(t, s)}
+	if !s.trials.Due(index) {
+		c.plain = !c.values.keepDictionary(&c.pending) // with no values it never pays
+	}
+	return c
 }
 
 func (c *chunk) add(column *batch.Column, s slots) error {
@@ -71,8 +80,10 @@ func (c *chunk) encoding() meta.Encoding {
 }
 
 func (c *chunk) endPage() error {
-	if len(c.pages) == 0 {
-		c.plain = !c.values.keepDictionary(&c.pending)
+	if len(c.pages) == 0 && !c.plain {
+		if c.plain = !c.values.keepDictionary(&c.pending); c.plain && c.present > 0 {
+			c.scratch.trials.Lost(c.index)
+		}
 	}
 	body, err := c.encodePage()
 	if err != nil {

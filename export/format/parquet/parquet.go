@@ -80,7 +80,7 @@ type file struct {
 }
 
 func (f *file) NewWriter() format.Writer {
-	s := &scratch{compress: f.codec.new()}
+	s := &scratch{compress: f.codec.new(), trials: columnar.Trials{}}
 	return f.out.NewWriter(func() columnar.Group { return newRowGroup(f, s) })
 }
 

@@ -12,6 +12,7 @@ import (
 // scratch is the memory that the columns of one Writer use in turn.
 type scratch struct {
 	compress     columnar.Compressor
+	trials       columnar.Trials
 	zeros        []byte
 	ints         []int64
 	floats       []float64
@@ -49,7 +50,7 @@ func (g *rowGroup) newNode(f batch.Field, repetition meta.FieldRepetitionType, a
 	n.place = at
 	wrapper, children := parts(f.Type)
 	if len(children) == 0 {
-		n.chunk = &chunk{place: at, scratch: g.scratch, physical: element(f.Type).Type.V, values: newValues(f.Type, g.scratch)}
+		n.chunk = newChunk(f.Type, at, len(g.chunks), g.scratch)
 		g.chunks = append(g.chunks, n.chunk)
 	}
 	if n.repeated = wrapper != ""; n.repeated {

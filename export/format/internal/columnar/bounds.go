@@ -9,6 +9,9 @@ import (
 	"ch2hive/export/batch"
 )
 
+// GregorianStart is 1582-10-15, in days since 1970. Before it, Java's old and new libraries differ on the calendar.
+const GregorianStart = -141427
+
 // Wide is a 128-bit integer in two's complement.
 type Wide struct {
 	High int64

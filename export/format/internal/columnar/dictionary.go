@@ -14,6 +14,19 @@ const MaxTrialBytes = 256 << 10
 // The rest of the group can only repeat more often, unless the data changes its nature.
 func Pays(distinctBytes, allBytes int) bool { return 7*distinctBytes <= 6*allBytes }
 
+// Trials remembers, for one Writer, the columns in which a dictionary did not pay. Trying it again in every group
+// would take time, and on a wide table so much of the memory budget that all groups stayed small.
+type Trials map[int]int
+
+// Due reports whether a new group should try a dictionary for the column.
+func (t Trials) Due(column int) bool {
+	t[column]--
+	return t[column] < 0
+}
+
+// Lost spares the column's next few groups the trial.
+func (t Trials) Lost(column int) { t[column] = 7 }
+
 var seed = maphash.MakeSeed()
 
 // Dictionary numbers distinct strings from 0, in the order of their arrival. The zero value is empty.
