@@ -68,11 +68,13 @@ func (d *deadNodes) examine(ctx context.Context, s *session, file string, settin
 	return true
 }
 
-// forget gives every DataNode another chance.
-func (d *deadNodes) forget() {
+// forget gives every DataNode another chance, and reports whether any needed one.
+func (d *deadNodes) forget() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	shunned := len(d.nodes) > 0
 	d.nodes = nil
+	return shunned
 }
 
 // lastPipeline returns the encoded DataNodes of a file's last block by address, or none if the NameNode does not say.

@@ -3,7 +3,9 @@ package hdfsio
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -69,6 +71,10 @@ func (s *session) explain(err error) error {
 		return s.denied(reply.Message)
 	case err == syscall.ENOTEMPTY, err == fs.ErrExist, err == fs.ErrNotExist, err == fs.ErrInvalid:
 		return err
+	case hdfs.IsErrWritePipelineFailed(err):
+		return &UnavailableError{fmt.Errorf("%w%s", err, s.pipelineAdvice)}
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF): // must not pass for the end of a file
+		return &UnavailableError{errors.New("the server closed the connection")}
 	case reply.Message != "":
 		// The library has tried every NameNode, and reports the last one's exception only by its class.
 		return &UnavailableError{errors.New(oneLine(reply.Message))}
@@ -99,6 +105,9 @@ func explainException(remote exception) error {
 	return err
 }
 
+// noNameNodes starts the library's error, which has no type, for a call that no NameNode would take.
+const noNameNodes = "no available namenodes: "
+
 // isNoRoom reports whether the NameNode found no DataNode for a new block.
 func isNoRoom(err error) bool {
 	var remote exception
@@ -122,8 +131,10 @@ func exceptionClass(err error) string {
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
-// oneLine drops a Java stack trace, and joins what is left.
+var javaClass = regexp.MustCompile(`(\w+\.)+\w+Exception: `)
+
+// oneLine drops Java's class names and stack trace, and joins what is left.
 func oneLine(message string) string {
-	message, _, _ = strings.Cut(message, "\n\tat ")
+	message, _, _ = strings.Cut(javaClass.ReplaceAllString(message, ""), "\n\tat ")
 	return strings.Join(strings.Fields(message), " ")
 }

@@ -1,6 +1,6 @@
 //go:build stack
 
-package hdfsio
+package hdfsio_test
 
 import (
 	"context"
@@ -11,37 +11,24 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"ch2hive/hdfsio"
 )
 
-// connect returns a file system as the given environment sees it.
-func connect(t testing.TB, env map[string]string, authority string) FS {
+// mainEnv reaches the stack's HDFS. Properties override its configuration.
+func mainEnv(t testing.TB, properties ...string) environment {
 	t.Helper()
-	clusters, err := NewClusters(lookup(env), nil)
-	require.NoError(t, err)
-	t.Cleanup(clusters.Close)
-	fsys, err := clusters.FS(authority)
-	require.NoError(t, err)
-	return fsys
-}
-
-func lookup(env map[string]string) func(string) string {
-	return func(name string) string { return env[name] }
+	require.NotEmpty(t, os.Getenv("HADOOP_CONF_DIR"), "start the stack with scripts/stack")
+	return environment{"HADOOP_CONF_DIR": overlay(t, os.Getenv("HADOOP_CONF_DIR"), properties...)}
 }
 
 // mainFS returns the stack's file system and an empty directory on it.
-func mainFS(t testing.TB) (FS, string) {
+func mainFS(t testing.TB, properties ...string) (hdfsio.FS, string) {
 	t.Helper()
-	require.NotEmpty(t, os.Getenv("HADOOP_CONF_DIR"), "start the stack with scripts/stack")
-	fsys := connect(t, map[string]string{"HADOOP_CONF_DIR": os.Getenv("HADOOP_CONF_DIR")}, "")
-	return fsys, scratch(t, fsys, "")
-}
-
-func scratch(t testing.TB, fsys FS, parent string) string {
-	t.Helper()
-	dir := parent + "/hdfsio-" + rand.Text()
+	fsys, dir := connect(t, mainEnv(t, properties...), ""), "/hdfsio-"+rand.Text()
 	require.NoError(t, fsys.Mkdir(t.Context(), dir))
 	t.Cleanup(func() { require.NoError(t, fsys.RemoveAll(context.Background(), dir)) })
-	return dir
+	return fsys, dir
 }
 
 func noise(size int) []byte {
@@ -51,7 +38,7 @@ func noise(size int) []byte {
 }
 
 // put writes a file a mebibyte at a time.
-func put(ctx context.Context, fsys FS, path string, data []byte) error {
+func put(ctx context.Context, fsys hdfsio.FS, path string, data []byte) error {
 	w, err := fsys.Create(ctx, path)
 	if err != nil {
 		return err
@@ -66,7 +53,7 @@ func put(ctx context.Context, fsys FS, path string, data []byte) error {
 	return w.Close()
 }
 
-func get(ctx context.Context, fsys FS, path string) ([]byte, error) {
+func get(ctx context.Context, fsys hdfsio.FS, path string) ([]byte, error) {
 	r, err := fsys.Open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -75,7 +62,7 @@ func get(ctx context.Context, fsys FS, path string) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-func requireContent(t testing.TB, fsys FS, path string, want []byte) {
+func requireContent(t testing.TB, fsys hdfsio.FS, path string, want []byte) {
 	t.Helper()
 	got, err := get(t.Context(), fsys, path)
 	require.NoError(t, err)

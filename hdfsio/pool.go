@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/colinmarc/hdfs/v2"
+
 	"ch2hive/hdfsio/internal/wire"
 )
 
@@ -97,7 +99,7 @@ func (p *pool) take(ctx context.Context) (*session, error) {
 		}
 		s.close()
 	}
-	return &session{link: wire.NewLink(p.settings.idle)}, nil
+	return &session{link: wire.NewLink(p.settings.dial, p.settings.idle)}, nil
 }
 
 // release takes a session back, with the outcome of its work.
@@ -108,7 +110,7 @@ func (p *pool) release(s *session, outcome error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
-	case errors.As(outcome, new(*UnavailableError)):
+	case errors.As(outcome, new(*UnavailableError)) && !hdfs.IsErrWritePipelineFailed(outcome):
 		// The spare sessions lead to the same NameNode. If it hangs or only observes, the library would not move on.
 		p.first = (index + 1) % len(p.addresses)
 		p.closeIdle()

@@ -11,7 +11,8 @@ import (
 type reader struct {
 	handle
 	file   *hdfs.FileReader
-	offset int64 // of Read; the library has one position, which its ReadAt moves
+	offset int64 // of the next Read
+	at     int64 // where file stands, which ReadAt moves too
 }
 
 func (c *cluster) Open(ctx context.Context, path string) (Reader, error) {
@@ -25,8 +26,10 @@ func (c *cluster) Open(ctx context.Context, path string) (Reader, error) {
 			return &serverError{message: "is a directory"}
 		case entry.ErasureCoded:
 			return ErrErasureCoded
+		case entry.Size > 0:
+			_, err = file.Read(nil) // finds the blocks now, before the name can come to mean another file
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -64,7 +67,7 @@ func (r *reader) readSome(p []byte, offset int64) (int, error) {
 	if left <= 0 {
 		return 0, io.EOF
 	}
-	if _, err := r.file.Seek(offset, io.SeekStart); err != nil {
+	if err := r.seek(offset); err != nil {
 		return 0, r.fail("read", err)
 	}
 	n, err := r.file.Read(p[:min(int64(len(p)), left)])
@@ -74,7 +77,22 @@ func (r *reader) readSome(p []byte, offset int64) (int, error) {
 	if err != nil {
 		return 0, r.fail("read", err)
 	}
+	r.at += int64(n)
 	return n, nil
+}
+
+// seek goes by way of the end, which drops the current block. The library's short cut for a near offset
+// takes it for an offset in that block, and would return another block's bytes.
+func (r *reader) seek(offset int64) error {
+	if offset == r.at {
+		return nil
+	}
+	if _, err := r.file.Seek(0, io.SeekEnd); err != nil {
+		return err
+	}
+	var err error
+	r.at, err = r.file.Seek(offset, io.SeekStart)
+	return err
 }
 
 func (r *reader) Close() error {

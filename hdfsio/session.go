@@ -19,6 +19,8 @@ type session struct {
 	link   *wire.Link
 	client *hdfs.Client // nil until connected
 	user   string
+	// pipelineAdvice is added to the error of a broken pipeline, whose cause a DataNode does not tell.
+	pipelineAdvice string
 }
 
 func (s *session) connect(settings settings, addresses []string) error {
@@ -34,6 +36,9 @@ func (s *session) connect(settings settings, addresses []string) error {
 			return explainLogin(err)
 		}
 		s.user = options.KerberosClient.Credentials.UserName()
+		if options.DataTransferProtection == "" {
+			s.pipelineAdvice = ": if every write fails, set dfs.data.transfer.protection as the DataNodes have it"
+		}
 	}
 	if s.client, err = hdfs.NewClient(options); err != nil {
 		return s.explainConnect(err, addresses)
@@ -61,7 +66,7 @@ func (s *session) explainConnect(err error, addresses []string) error {
 	case strings.Contains(err.Error(), krberror.NetworkingError): // the library flattens Kerberos's error code to text
 		return &UnavailableError{fmt.Errorf("no Kerberos KDC answers: %w", err)}
 	}
-	reason := strings.TrimPrefix(err.Error(), "no available namenodes: ")
+	reason := strings.TrimPrefix(err.Error(), noNameNodes)
 	if message := s.link.LastReply().Message; message != "" {
 		reason = message
 	}

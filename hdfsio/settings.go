@@ -3,6 +3,7 @@ package hdfsio
 import (
 	"errors"
 	"io/fs"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	krb "github.com/jcmturner/gokrb5/v8/client"
 
 	"ch2hive/hdfsio/internal/siteconf"
+	"ch2hive/hdfsio/internal/wire"
 )
 
 // The modes of new files and directories, before the umask or a default ACL narrows them.
@@ -24,6 +26,7 @@ const (
 type settings struct {
 	options hdfs.ClientOptions
 	login   func() (*krb.Client, error) // nil without Kerberos
+	dial    wire.DialFunc
 	idle    time.Duration
 	umask   fs.FileMode
 	// Zero leaves these two to the NameNode.
@@ -32,7 +35,7 @@ type settings struct {
 }
 
 func readSettings(conf siteconf.Conf) (settings, error) {
-	s := settings{idle: time.Minute, umask: 0o022}
+	s := settings{dial: new(net.Dialer).DialContext, idle: time.Minute, umask: 0o022}
 	s.options.UseDatanodeHostname = conf.Is("dfs.client.use.datanode.hostname", "true")
 	err := errors.Join(
 		read(conf, "dfs.client.socket-timeout", "milliseconds, such as 60000", parseTimeout, &s.idle),

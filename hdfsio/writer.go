@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -15,6 +17,9 @@ import (
 
 // packetSize is the library's. It copies whatever it is given, and a packet at a time that copy stays in the CPU's cache.
 const packetSize = 64 << 10
+
+// maxRestarts bounds the pipelines that a new file tries after its first.
+const maxRestarts = 3
 
 type writer struct {
 	handle
@@ -56,83 +61,99 @@ func (w *writer) Write(p []byte) (int, error) {
 	if err := w.usable("write"); err != nil {
 		return 0, err
 	}
-	w.session.link.SetExcluded(w.cluster.dead.list())
-	start := w.written
-	rest := func() []byte { return p[w.written-start:] }
-	for len(rest()) > 0 {
-		err := w.whenReported(func() error {
-			n, err := w.file.Write(rest()[:min(len(rest()), packetSize)])
-			w.written += int64(n)
-			return err
-		})
-		if err == nil {
-			continue
-		}
-		if isNoRoom(err) {
-			w.cluster.dead.forget() // those that were dead may be all that is left
-		}
-		// While p holds all that the file has had, it can start again without the dead DataNode.
-		if foundDead := w.blame(err); foundDead && start == 0 {
-			err = w.restart()
-		}
-		if err != nil {
+	first := w.written == 0
+	err := w.send(p)
+	// While p is all that the file has had, it can start again on other DataNodes.
+	for restarts := 0; err != nil; restarts++ {
+		if changed := w.reviseDeadNodes(err, restarts); !changed || !first || restarts == maxRestarts {
 			return 0, w.fail("write", err)
+		}
+		if err = w.restart(); err == nil {
+			err = w.send(p)
 		}
 	}
 	return len(p), nil
+}
+
+func (w *writer) send(p []byte) error {
+	w.session.link.SetExcluded(w.cluster.dead.list())
+	for packet := range slices.Chunk(p, packetSize) {
+		err := w.whenReady(func() error {
+			n, err := w.file.Write(packet)
+			packet, w.written = packet[n:], w.written+int64(n)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *writer) restart() (err error) {
 	if err := w.session.client.Remove(w.path); err != nil {
 		return err
 	}
-	w.session.link.SetExcluded(w.cluster.dead.list())
 	w.written = 0
 	w.file, err = w.cluster.createFile(w.session, w.path)
 	return err
 }
 
-// blame looks for the cause of a broken pipeline, and reports whether it found a DataNode to avoid.
-func (w *writer) blame(err error) bool {
-	return hdfs.IsErrWritePipelineFailed(err) && w.ctx.Err() == nil &&
-		w.cluster.dead.examine(w.ctx, w.session, w.path, w.cluster.pool.settings)
+// reviseDeadNodes learns from a failure which DataNodes to avoid, and reports whether another try may go better.
+func (w *writer) reviseDeadNodes(err error, restarts int) bool {
+	if isNoRoom(err) {
+		// The shunned ones are all there is. They may be back, unless this file has only just found them dead.
+		return w.cluster.dead.forget() && restarts == 0
+	}
+	return hdfs.IsErrWritePipelineFailed(err) && w.cluster.dead.examine(w.ctx, w.session, w.path, w.pool.settings)
 }
 
 func (w *writer) Close() error {
 	if w.session == nil {
 		return w.err
 	}
-	if err := w.whenReported(w.file.Close); err != nil {
-		w.blame(err)
-		return w.fail("close", err)
-	}
-	info, err := w.session.client.Stat(w.path)
-	if err == nil && info.Size() != w.written {
-		err = fmt.Errorf("HDFS holds %d bytes of the %d written", info.Size(), w.written)
+	err := w.whenReady(w.file.Close)
+	if err == nil {
+		err = w.whenReady(w.checkSize)
 	}
 	if err != nil {
+		w.reviseDeadNodes(err, 0)
 		return w.fail("close", err)
 	}
 	w.release()
 	return nil
 }
 
-// whenReported repeats a call while the NameNode is waiting for the DataNodes to report the file's blocks.
-// That usually takes a few milliseconds.
-func (w *writer) whenReported(call func() error) error {
-	early := func(err error) bool {
-		return errors.Is(err, hdfs.ErrReplicating) || exceptionClass(err) == "NotReplicatedYetException"
+func (w *writer) checkSize() error {
+	info, err := w.session.client.Stat(w.path)
+	if err == nil && info.Size() != w.written {
+		return fmt.Errorf("HDFS holds %d bytes of the %d written", info.Size(), w.written)
 	}
-	if err := call(); err == nil || !early(err) {
+	return err
+}
+
+// whenReady repeats a call that came too early, for at most the idle time-out.
+func (w *writer) whenReady(call func() error) error {
+	if err := call(); err == nil || !w.isEarly(err) {
 		return err
 	}
 	pauses := &backoff.ExponentialBackOff{InitialInterval: 2 * time.Millisecond, Multiplier: 2, MaxInterval: time.Second}
 	_, err := backoff.Retry(w.ctx, func() (struct{}, error) {
 		err := call()
-		if !early(err) {
+		if err != nil && !w.isEarly(err) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(w.pool.settings.idle))
 	return err
+}
+
+// isEarly reports whether a call was turned down until the DataNodes have reported the file's blocks, which takes
+// milliseconds, or until a failover is over. A file's lease ties it to its session, so it cannot just reconnect.
+func (w *writer) isEarly(err error) bool {
+	switch exceptionClass(err) {
+	case "NotReplicatedYetException", "RetriableException":
+		return true
+	}
+	return errors.Is(err, hdfs.ErrReplicating) || len(w.pool.addresses) > 1 && strings.Contains(err.Error(), noNameNodes)
 }

@@ -65,7 +65,7 @@ func (p profile) settings() *settings {
 		switch {
 		case key.section == "domain_realm":
 			conf.DomainRealm[strings.ToLower(key.name)] = values[0]
-		case key.section == "realms" && key.name == "kdc":
+		case key.section == "realms" && key.name == "kdc" && !strings.Contains(key.group, "/"):
 			conf.Realms = append(conf.Realms, config.Realm{Realm: key.group, KDC: withPorts(values)})
 		}
 	}

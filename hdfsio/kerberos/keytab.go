@@ -3,6 +3,7 @@ package kerberos
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func (l *login) useKeytab(conf *settings, file, principal string) error {
 	if err != nil {
 		return loginErrorf("keytab %s %w", file, err)
 	}
+	if _, _, err := conf.GetKDCs(realm, true); err != nil && !isTemporary(err) {
+		return loginErrorf("krb5.conf names no KDC for the realm %s: add one under [realms], or set KRB5_CONFIG", realm)
+	}
 	// The KDC answers in the first cipher asked for, so ask only for those that the keytab has.
 	conf.LibDefaults.DefaultTktEnctypeIDs = slices.DeleteFunc(slices.Clone(ciphers), func(cipher int32) bool {
 		return !hasKey(keys, name+"@"+realm, cipher)
@@ -41,6 +45,11 @@ func (l *login) useKeytab(conf *settings, file, principal string) error {
 	}
 	l.client = c
 	return nil
+}
+
+func isTemporary(err error) bool {
+	var dns *net.DNSError
+	return errors.As(err, &dns) && dns.Temporary()
 }
 
 func choosePrincipal(keys *keytab.Keytab, principal string) (name, realm string, err error) {

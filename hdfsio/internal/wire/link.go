@@ -13,8 +13,12 @@ import (
 // dialTimeout is short, so that an unreachable NameNode does not hold up the next one for long.
 const dialTimeout = 10 * time.Second
 
+// DialFunc opens a connection, as net.Dialer's DialContext does.
+type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
 // Link is the set of connections of one library client.
 type Link struct {
+	dial  DialFunc
 	idle  time.Duration
 	alive context.Context
 	cut   context.CancelFunc
@@ -29,9 +33,9 @@ type Link struct {
 }
 
 // NewLink returns a link on which a read or a write fails after waiting for idle.
-func NewLink(idle time.Duration) *Link {
+func NewLink(dial DialFunc, idle time.Duration) *Link {
 	alive, cut := context.WithCancel(context.Background())
-	return &Link{idle: idle, alive: alive, cut: cut, extra: map[string][]byte{}}
+	return &Link{dial: dial, idle: idle, alive: alive, cut: cut, extra: map[string][]byte{}}
 }
 
 // Cut closes every connection, which releases blocked calls, and refuses new ones.
@@ -66,8 +70,9 @@ func (l *Link) DialNameNode(ctx context.Context, network, address string) (net.C
 
 // DialDataNode is the library's DatanodeDialFunc.
 func (l *Link) DialDataNode(_ context.Context, network, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: min(dialTimeout, l.idle)}
-	conn, err := dialer.DialContext(l.alive, network, address)
+	ctx, cancel := context.WithTimeout(l.alive, min(dialTimeout, l.idle))
+	defer cancel()
+	conn, err := l.dial(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
