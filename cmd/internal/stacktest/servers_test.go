@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ClickHouse/ch-go"
 	"github.com/stretchr/testify/require"
 )
 
@@ -27,4 +28,15 @@ func TestStackListensOnlyOnLoopback(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Left to itself, the engine that stands in for clickhouse-server aborts on this.
+func TestClickHouseOutlivesAFailedConnection(t *testing.T) {
+	e := New(t)
+	_, address, _ := strings.Cut(e.Stack.ClickHouseURL, "@")
+	for range 20 {
+		_, err := ch.Dial(t.Context(), ch.Options{Address: address, User: "reader", Password: "wrong"})
+		require.Error(t, err)
+	}
+	require.Equal(t, Rows{{"1"}}, e.ClickHouse("SELECT 1"))
 }
