@@ -60,3 +60,8 @@ func splitLocation(location string) (authority, cleanPath string) {
 	}
 	return authority, path.Clean("/" + location)
 }
+
+// UpdateStatistics runs the statement of that name.
+func (c *Catalog) UpdateStatistics(ctx context.Context, table Name, spec Spec, rows int64) error {
+	return c.hive.ExecIdempotent(ctx, UpdateStatistics(table, spec, rows))
+}

@@ -34,7 +34,7 @@ type Set struct {
 // to be dead, and otherwise watches the holder: it returns a *HeldError at the first heartbeat, and takes over
 // after 30 s without one.
 func (s Set) Acquire(ctx context.Context, name string) (*Lock, error) {
-	l := &Lock{Holder: newHolder(s.Process), fs: s.FS, path: path.Join(s.Dir, name)}
+	l := s.newLock(name)
 	for range maxRaces {
 		seen, held, err := s.look(ctx, name)
 		switch {
@@ -52,6 +52,10 @@ func (s Set) Acquire(ctx context.Context, name string) (*Lock, error) {
 		}
 	}
 	return nil, fmt.Errorf("cannot take the lock %s: %w", l.path, errRaced)
+}
+
+func (s Set) newLock(name string) *Lock {
+	return &Lock{Holder: newHolder(s.Process), fs: s.FS, path: path.Join(s.Dir, name)}
 }
 
 // claim renames a directory that already holds the holder's into place, which fails unless the lock is free.

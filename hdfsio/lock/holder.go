@@ -43,9 +43,10 @@ func label(s string) string {
 func parseHolder(name string) Holder {
 	name, abandoned := strings.CutSuffix(name, abandonedSuffix)
 	fields := strings.Split(name, ",")
-	h := Holder{ID: fields[0], abandoned: abandoned}
-	if len(fields) == 6 {
+	h := Holder{ID: name, abandoned: abandoned}
+	if len(fields) == 6 && len(fields[0]) > len(idTime) {
 		if pid, err := strconv.Atoi(fields[3]); err == nil && pid > 0 {
+			h.ID = fields[0]
 			h.Process = Process{User: fields[1], Host: fields[2], PID: pid, Space: fields[4], Started: fields[5]}
 		}
 	}

@@ -19,7 +19,7 @@ type Sighting struct {
 }
 
 // Suspect reports, without waiting, whether the holder looks dead. It compares two hosts' clocks,
-// so it is only a reason to call Acquire, which makes sure.
+// so it is only a reason to call TakeOver, which makes sure.
 func (s Sighting) Suspect() bool { return s.Holder.gone() || time.Since(s.beat) > expiry }
 
 // Survey returns the held locks, and clears what processes left that died while taking or releasing one.
@@ -49,6 +49,19 @@ func (s Set) Survey(ctx context.Context) ([]Sighting, error) {
 		}
 	}
 	return all, nil
+}
+
+// TakeOver is Acquire for one holder only. It returns nil, and no error, if that one is alive or has let go.
+func (s Set) TakeOver(ctx context.Context, seen Sighting) (*Lock, error) {
+	l := s.newLock(seen.Name)
+	err := s.takeOver(ctx, l, seen)
+	if _, alive := errors.AsType[*HeldError](err); alive || errors.Is(err, errRaced) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	l.startBeat(ctx)
+	return l, nil
 }
 
 func (s Set) look(ctx context.Context, name string) (seen Sighting, held bool, err error) {

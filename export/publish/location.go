@@ -1,0 +1,115 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"ch2hive/export/fault"
+	"ch2hive/hdfsio"
+	"ch2hive/hdfsio/swap"
+	"ch2hive/hiveddl"
+)
+
+func (t *Table) usualDir(spec hiveddl.Spec) string { return path.Join(t.root.Path, spec.Path()) }
+
+// within reports whether name is dir or lies below it.
+func within(name, dir string) bool {
+	return name == dir || dir == "/" || strings.HasPrefix(name, dir+"/")
+}
+
+// dirOf returns the partition's directory, and refuses a location whose path shows that it cannot be replaced.
+func (t *Table) dirOf(spec hiveddl.Spec, registered *hiveddl.Partition) (string, error) {
+	usual := t.usualDir(spec)
+	if registered == nil {
+		return usual, nil
+	}
+	at, err := hdfsio.ParseLocation(registered.Location)
+	if err != nil {
+		return "", t.badLocation(spec, registered.Location, "is not on HDFS")
+	}
+	if at.Authority != t.root.Authority {
+		ours, _ := t.config.Clusters.FS(t.root.Authority) // New has checked it
+		if theirs, err := t.config.Clusters.FS(at.Authority); err != nil || theirs != ours {
+			return "", t.badLocation(spec, registered.Location, "is on another file system than the table")
+		}
+	}
+	below, inside := strings.CutPrefix(at.Path, t.root.Path+"/")
+	switch {
+	case at.Path == usual:
+	case within(t.root.Path, at.Path), within(at.Path, t.home()):
+		return "", t.badLocation(spec, registered.Location, "overlaps the table's root")
+	case inside && strings.HasPrefix(strings.ToLower(below), spec[0].Key+"=") && !strings.EqualFold(at.Path, usual):
+		return "", t.badLocation(spec, registered.Location, "overlaps the place of another partition")
+	}
+	return at.Path, nil
+}
+
+func (t *Table) badLocation(spec hiveddl.Spec, location, why string) error {
+	return fault.Refused.Errorf("%s: its location %s %s; move its files to %s and point the partition there with ALTER TABLE ... SET LOCATION",
+		t.title(spec), location, why, t.uri(t.usualDir(spec)))
+}
+
+// checkOwnDir refuses a directory of the user's choice that shows signs of another partition.
+func (t *Table) checkOwnDir(s State) error {
+	switch {
+	case s.Dir == t.usualDir(s.Spec):
+	case len(s.Subdirs) > 0:
+		return t.badLocation(s.Spec, s.Location, "has the subdirectory "+s.Subdirs[0]+", which may be another partition")
+	case s.Intact && s.Manifest.Partition != s.Spec.Path():
+		return t.badLocation(s.Spec, s.Location, "holds the files of "+s.Manifest.Table+" "+s.Manifest.Partition)
+	}
+	return nil
+}
+
+// CheckWritable refuses a partition whose files would be erasure-coded, or replace some that are. It changes nothing.
+func (t *Table) CheckWritable(ctx context.Context, spec hiveddl.Spec, registered *hiveddl.Partition) error {
+	dir, err := t.dirOf(spec, registered)
+	if err != nil {
+		return err
+	}
+	if err := t.checkReplicated(ctx, dir); err != nil {
+		return err
+	}
+	return t.checkReplicated(ctx, t.home())
+}
+
+func (t *Table) checkReplicated(ctx context.Context, dir string) error {
+	entry, err := t.fs.Stat(ctx, dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && dir != "/":
+		return t.checkReplicated(ctx, path.Dir(dir))
+	case err != nil:
+		return err
+	case !entry.Dir:
+		return fault.Refused.Errorf("%s is a file where a directory is needed; move it away", dir)
+	case entry.ErasureCoded:
+		return fault.Refused.Errorf("%s is erasure-coded, and ch2hive writes only replicated files; run: hdfs ec -setPolicy -replicate -path %[1]s", dir)
+	}
+	return nil
+}
+
+// CheckRoot refuses a partitioned table whose root holds entries that make MSCK REPAIR fail, and names them.
+func (t *Table) CheckRoot(ctx context.Context) error {
+	const maxNamed = 5
+	keys := t.config.Table.PartitionKeys
+	if len(keys) == 0 {
+		return nil
+	}
+	entries, err := t.list(ctx, t.root.Path)
+	var strays []string
+	for _, entry := range entries {
+		if !swap.Hidden(entry.Name) && (!entry.Dir || !strings.HasPrefix(strings.ToLower(entry.Name), keys[0].Name+"=")) {
+			strays = append(strays, entry.Name)
+		}
+	}
+	if len(strays) == 0 {
+		return err
+	} else if len(strays) > maxNamed {
+		strays = append(strays[:maxNamed], "and more")
+	}
+	return fault.Refused.Errorf("MSCK REPAIR fails while %s holds anything but partitions; move away: %s",
+		t.root.Path, strings.Join(strays, ", "))
+}
