@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -35,15 +36,16 @@ func TestSparkReadsEveryCell(t *testing.T) {
 	asText := text.New(fields, NewHive(t).Create(fields, escapedText, "").Layout())
 
 	var script []string
-	want := map[int][]Row{} // by the line of the query
-	for i, c := range []struct {
+	want, lines := map[string][]Row{}, map[string]int{}
+	for _, c := range []struct {
+		name          string
 		format        format.Format
 		storage, zone string
 	}{
-		{asORC, "STORED AS ORC", "+08:00"},
-		{asText, escapedText, "+08:00"},
+		{"orc", asORC, "STORED AS ORC", "+08:00"},
+		{"text", asText, escapedText, "+08:00"},
 		// Spark takes a Parquet timestamp for an instant, so only this zone shows the wall clock that was written.
-		{asParquet, "STORED AS PARQUET", "UTC"},
+		{"parquet", asParquet, "STORED AS PARQUET", "UTC"},
 	} {
 		dir := t.TempDir()
 		var all []Row
@@ -60,21 +62,45 @@ func TestSparkReadsEveryCell(t *testing.T) {
 			columns = append(columns, asStrings(f.Type, f.Name, 0))
 		}
 		script = append(script, "SET TIME ZONE '"+c.zone+"'",
-			fmt.Sprintf("CREATE EXTERNAL TABLE t%d (%s) %s LOCATION 'file://%s'", i, Columns(fields), c.storage, dir),
-			fmt.Sprintf("SELECT %s FROM t%d", strings.Join(columns, ", "), i))
-		want[len(script)-1] = all
+			fmt.Sprintf("CREATE EXTERNAL TABLE %s (%s) %s LOCATION 'file://%s'", c.name, Columns(fields), c.storage, dir),
+			fmt.Sprintf("SELECT %s FROM %s", strings.Join(columns, ", "), c.name))
+		want[c.name], lines[c.name] = all, len(script)-1
+	}
+	copies := t.TempDir()
+	for i, setting := range []string{"writeLegacyFormat=false", "writeLegacyFormat=true", "outputTimestampType=TIMESTAMP_MICROS"} {
+		script = append(script, "SET spark.sql.parquet."+setting,
+			fmt.Sprintf("INSERT OVERWRITE DIRECTORY 'file://%s/%d' USING parquet SELECT /*+ COALESCE(1) */ * FROM parquet", copies, i))
 	}
 
 	answers := runSpark(t, script)
-	for line, rows := range want {
-		t.Run(script[line-1][strings.Index(script[line-1], "STORED AS"):][:13], func(t *testing.T) {
+	for name, rows := range want {
+		t.Run(name, func(t *testing.T) {
 			var got []Row
-			for _, cells := range answers[line] {
+			for _, cells := range answers[lines[name]] {
 				got = append(got, fromStrings(t, batch.Type{Kind: batch.Struct, Elems: fields}, cells).(Row))
 			}
 			RequireSame(t, fields, rows, got)
 		})
 	}
+	t.Run("we read what Spark wrote", func(t *testing.T) {
+		names, err := filepath.Glob(copies + "/*/*.parquet")
+		require.NoError(t, err)
+		require.Len(t, names, 3)
+		for _, name := range names {
+			RequireSame(t, fields, want["parquet"], readParquet(t, name, fields))
+		}
+	})
+}
+
+func readParquet(t *testing.T, name string, fields []batch.Field) (rows []Row) {
+	t.Helper()
+	file, err := os.ReadFile(name)
+	require.NoError(t, err)
+	require.NoError(t, parquet.Read(bytes.NewReader(file), int64(len(file)), fields, parquet.ReadOptions{Zone: time.UTC}, func(b *batch.Batch) error {
+		rows = append(rows, RowsOf(fields, b)...)
+		return nil
+	}))
+	return rows
 }
 
 // runSpark returns the rows of each statement.

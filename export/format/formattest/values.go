@@ -1,6 +1,7 @@
 package formattest
 
 import (
+	"encoding/hex"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -30,6 +31,18 @@ func Rows(r *rand.Rand, fields []batch.Field, firstID, n int) []Row {
 		for i, v := range g.column(f.Type, n) {
 			rows[i] = append(rows[i], v)
 		}
+	}
+	return rows
+}
+
+// LargeRows makes a few rows of Fields(String, Binary) whose values, of about 1 MB, span many compressed blocks.
+func LargeRows(r *rand.Rand, firstID int) (rows []Row) {
+	for id := range int64(3) {
+		noise := make([]byte, 1<<20)
+		for i := range noise {
+			noise[i] = byte(r.Uint32())
+		}
+		rows = append(rows, Row{int64(firstID) + id, strings.Repeat(hex.EncodeToString(noise[:35_000]), 15), string(noise)})
 	}
 	return rows
 }
@@ -153,7 +166,7 @@ func (g generator) scalar(t batch.Type) any {
 }
 
 func (g generator) day() int64 {
-	return pick(g.Rand, firstDay+g.Int64N(lastDay-firstDay), g.Int64N(50_000)-25_000)
+	return pick(g.Rand, firstDay+g.Int64N(lastDay-firstDay), g.Int64N(lastDay), g.Int64N(50_000)-25_000)
 }
 
 // fit makes s a value of a varchar or a char.

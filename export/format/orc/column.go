@@ -1,8 +1,6 @@
 package orc
 
 import (
-	"sort"
-
 	"ch2hive/export/batch"
 	"ch2hive/export/format/internal/columnar"
 )
@@ -27,7 +25,7 @@ func (c *column) startGroup() {
 }
 
 // add encodes the rows. A field of a NULL struct has no row, but a filter finds it NULL, which nullAbove tells the statistics.
-func (c *column) add(col *batch.Column, rows []int32, nullAbove bool) *batch.ValueError {
+func (c *column) add(col *batch.Column, rows []int32, nullAbove bool) {
 	kept := columnar.Present(&c.kept, col, rows)
 	hasNull := len(kept) < len(rows)
 	if hasNull {
@@ -39,34 +37,13 @@ func (c *column) add(col *batch.Column, rows []int32, nullAbove bool) *batch.Val
 	group := c.groups[len(c.groups)-1]
 	group.count += uint64(len(kept))
 	group.hasNull = group.hasNull || hasNull || nullAbove
-	if refused := c.values.add(col, kept, group); refused != nil {
-		return refused
+	c.values.add(col, kept, group)
+	if c.typ.Kind == batch.List || c.typ.Kind == batch.Map {
+		kept, hasNull, nullAbove = columnar.Elements(&c.elements, col, kept), false, false
 	}
-	if c.typ.Kind == batch.Struct {
-		return c.addChildren(col, kept, hasNull || nullAbove)
-	}
-	if len(c.children) == 0 {
-		return nil
-	}
-	refused := c.addChildren(col, columnar.Elements(&c.elements, col, kept), false)
-	if refused != nil {
-		element := uint32(refused.Row)
-		refused.Row = sort.Search(len(col.Offsets), func(i int) bool { return col.Offsets[i] > element }) - 1
-	}
-	return refused
-}
-
-func (c *column) addChildren(col *batch.Column, rows []int32, nullAbove bool) *batch.ValueError {
 	for i, child := range c.children {
-		if refused := child.add(&col.Elems[i], rows, nullAbove); refused != nil {
-			refused.Column = i // the whole row's struct sets it last
-			if len(child.children) > 0 {
-				return refused.Inside()
-			}
-			return refused
-		}
+		child.add(&col.Elems[i], kept, hasNull || nullAbove)
 	}
-	return nil
 }
 
 func (c *column) size() int {

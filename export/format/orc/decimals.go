@@ -13,7 +13,7 @@ type decimals struct {
 	scale int
 }
 
-func (e *decimals) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *decimals) add(c *batch.Column, rows []int32, group *stats) {
 	s := e.scratch
 	out := s.encoded[:0]
 	if len(c.High) == 0 {
@@ -32,7 +32,6 @@ func (e *decimals) add(c *batch.Column, rows []int32, group *stats) *batch.Value
 	s.encoded = out
 	e.raw.write(out)
 	e.runs[0].writeRepeated(zigzag(int64(e.scale)), len(rows))
-	return nil
 }
 
 // appendWideVarint is binary.AppendVarint for 128 bits.

@@ -13,7 +13,7 @@ type encoder interface {
 	// mark starts a row group.
 	mark()
 	// add encodes the rows, of which none is NULL, and counts them into the row group's statistics.
-	add(c *batch.Column, rows []int32, group *stats) *batch.ValueError
+	add(c *batch.Column, rows []int32, group *stats)
 	// size returns the bytes of memory in use.
 	size() int
 	// finish returns the streams and the ColumnEncoding message.
@@ -71,7 +71,7 @@ func (d *direct) mark() {
 	}
 }
 
-func (*direct) add(*batch.Column, []int32, *stats) *batch.ValueError { return nil }
+func (*direct) add(*batch.Column, []int32, *stats) {}
 
 func (d *direct) size() int {
 	total := 0
@@ -97,12 +97,11 @@ type booleans struct {
 	bitmap
 }
 
-func (e *booleans) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *booleans) add(c *batch.Column, rows []int32, group *stats) {
 	for _, row := range rows {
 		e.bitmap.add(byte(c.Ints[row]))
 		group.sum += c.Ints[row]
 	}
-	return nil
 }
 
 func (e *booleans) size() int { return cap(e.packed) }
@@ -113,7 +112,7 @@ func (e *booleans) finish() ([]*stream, message) {
 
 type tinyints struct{ direct }
 
-func (e *tinyints) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *tinyints) add(c *batch.Column, rows []int32, group *stats) {
 	s := e.scratch
 	values := columnar.Gather(&s.ints, c.Ints, rows)
 	group.ints.Add(values)
@@ -122,16 +121,14 @@ func (e *tinyints) add(c *batch.Column, rows []int32, group *stats) *batch.Value
 		s.encoded[i] = byte(v)
 	}
 	e.runs[0].writeBytes(s.encoded)
-	return nil
 }
 
 type integers struct{ direct }
 
-func (e *integers) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *integers) add(c *batch.Column, rows []int32, group *stats) {
 	values := columnar.Gather(&e.scratch.ints, c.Ints, rows)
 	group.ints.Add(values)
 	e.runs[0].writeSigned(values)
-	return nil
 }
 
 type floats struct {
@@ -139,7 +136,7 @@ type floats struct {
 	bits int
 }
 
-func (e *floats) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *floats) add(c *batch.Column, rows []int32, group *stats) {
 	values := columnar.Gather(&e.scratch.floats, c.Floats, rows)
 	group.floats.Add(values)
 	out := e.scratch.encoded[:0]
@@ -152,17 +149,15 @@ func (e *floats) add(c *batch.Column, rows []int32, group *stats) *batch.ValueEr
 	}
 	e.scratch.encoded = out
 	e.raw.write(out)
-	return nil
 }
 
 // lengths encodes lists and maps.
 type lengths struct{ direct }
 
-func (e *lengths) add(c *batch.Column, rows []int32, _ *stats) *batch.ValueError {
+func (e *lengths) add(c *batch.Column, rows []int32, _ *stats) {
 	words := e.scratch.resizeWords(len(rows))
 	for i, row := range rows {
 		words[i] = uint64(c.Offsets[row+1] - c.Offsets[row])
 	}
 	e.runs[0].writeUnsigned(words)
-	return nil
 }

@@ -52,6 +52,17 @@ func TestHiveFiltersByStatistics(t *testing.T) {
 	ft.NewHive(t).Create(fields, "STORED AS ORC", "").RequireFilters(f, nil, byStripe)
 }
 
+func TestHiveReadsLargeValues(t *testing.T) {
+	table := ft.NewHive(t).Create(ft.Fields(ft.String, ft.Binary), "STORED AS ORC", "")
+	var all []ft.Row
+	for _, codec := range codecs {
+		rows := ft.LargeRows(ft.Rand(1), len(all))
+		table.Add(write(t, codec, table.Fields, rows, 1), ".orc")
+		all = append(all, rows...)
+	}
+	table.RequireRows(all)
+}
+
 func TestHiveSkipsData(t *testing.T) {
 	fields := ft.Fields(ft.Tinyint, ft.Double, ft.Date, ft.Timestamp, ft.String, ft.Decimal(10, 2), ft.Decimal(38, 10))
 	f, err := orc.New(fields, "")

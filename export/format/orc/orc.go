@@ -91,7 +91,7 @@ type file struct {
 
 func (f *file) NewWriter() format.Writer {
 	s := &scratch{compressors: compressors(f.codec), trials: columnar.Trials{}}
-	return f.out.NewWriter(func() columnar.Group { return newStripe(f, s) })
+	return f.out.NewWriter(f.root.Elems, lastSecond, func() columnar.Group { return newStripe(f, s) })
 }
 
 // Fields that CountRows reads too.

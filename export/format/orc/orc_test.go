@@ -67,7 +67,7 @@ func TestARefusalNamesTheOuterCell(t *testing.T) {
 	require.ErrorAs(t, err, &refused)
 	require.Equal(t, []int{2, 2}, []int{refused.Column, refused.Row})
 	require.Contains(t, refused.Problem, "has a part that is within the last second")
-	require.Error(t, w.Close(), "half a row must not reach the file")
+	require.Error(t, w.Close(), "rows were left out")
 }
 
 func TestCountRows(t *testing.T) {

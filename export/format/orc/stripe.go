@@ -38,12 +38,10 @@ func (s *stripe) Add(b *batch.Batch, rows []int32) error {
 			}
 		}
 		n := min(len(rows), indexStride-s.rows%indexStride)
-		if refused := s.columns[0].add(&batch.Column{Elems: b.Columns}, rows[:n], false); refused != nil {
-			return refused
-		}
+		s.columns[0].add(&batch.Column{Elems: b.Columns}, rows[:n], false)
 		s.rows, rows = s.rows+n, rows[n:]
 	}
-	return nil
+	return s.scratch.err
 }
 
 func (s *stripe) Size() int {

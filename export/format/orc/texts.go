@@ -43,14 +43,14 @@ func (e *texts) mark() {
 	}
 }
 
-func (e *texts) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *texts) add(c *batch.Column, rows []int32, group *stats) {
 	spans := columnar.Gather(&e.scratch.spans, c.Spans, rows)
 	if e.dictionary == nil {
 		group.sum += e.writeStrings(e.raw, e.runs[0], c.Data, spans)
 		if e.ordered {
 			group.text.Add(c.Data, spans)
 		}
-		return nil
+		return
 	}
 	start, length := len(e.ids), 0
 	e.ids, length = e.dictionary.AppendIDs(e.ids, c.Data, spans)
@@ -64,7 +64,6 @@ func (e *texts) add(c *batch.Column, rows []int32, group *stats) *batch.ValueErr
 	} else if len(e.dictionary.Values.Data) >= columnar.MaxTrialBytes {
 		e.judge()
 	}
-	return nil
 }
 
 // bound compares each entry once in a row group, however often it occurs.

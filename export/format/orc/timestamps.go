@@ -11,9 +11,16 @@ const (
 	nanosPerMilli = 1_000_000
 )
 
+// lastSecond has no spelling: readers expect seconds rounded toward zero once there are milliseconds, so -0.5 is 0.5 to them.
+var lastSecond = columnar.Gap{
+	Has:     func(seconds int64, nanos int32) bool { return seconds == -1 && nanos >= nanosPerMilli },
+	Problem: "is within the last second before 1970, which Hive reads from ORC one second late",
+	Fix:     "use a Parquet or text table or a string column, or say in `columns` what such values become",
+}
+
 type timestamps struct{ direct }
 
-func (e *timestamps) add(c *batch.Column, rows []int32, group *stats) *batch.ValueError {
+func (e *timestamps) add(c *batch.Column, rows []int32, group *stats) {
 	s := e.scratch
 	s.ints = batch.Resize(s.ints, len(rows))
 	for i, row := range rows {
@@ -21,15 +28,7 @@ func (e *timestamps) add(c *batch.Column, rows []int32, group *stats) *batch.Val
 	}
 	group.ints.Add(s.ints)
 	for i, row := range rows {
-		// Readers expect seconds rounded toward zero once there are milliseconds, and then cannot tell -0.5 from 0.5.
 		roundsUp := c.Ints[row] < 0 && c.Nano(int(row)) >= nanosPerMilli
-		if roundsUp && c.Ints[row] == -1 {
-			return &batch.ValueError{
-				Row:     int(row),
-				Problem: "is within the last second before 1970, which Hive reads from ORC one second late",
-				Fix:     "use a Parquet or text table or a string column, or map the column to an expression that changes this value",
-			}
-		}
 		s.ints[i] = c.Ints[row] + int64(columnar.Bit(roundsUp)) - orcEpoch
 	}
 	e.runs[0].writeSigned(s.ints)
@@ -38,7 +37,6 @@ func (e *timestamps) add(c *batch.Column, rows []int32, group *stats) *batch.Val
 		words[i] = encodeNanos(uint64(c.Nano(int(row))))
 	}
 	e.runs[1].writeUnsigned(words)
-	return nil
 }
 
 // encodeNanos drops two or more trailing zeros, and counts them, less one, in the lowest 3 bits.

@@ -55,7 +55,7 @@ func (k clock) timestampDecoder(e *meta.SchemaElement) (decoder, error) {
 	}
 	return func(c *batch.Column, v *parquetgo.Value) error {
 		t := split(v)
-		if t.Unix() < standardTimeStart && zone != time.UTC || t.Unix() < columnar.GregorianStart*secondsPerDay && !k.proleptic {
+		if t.Unix() < standardTimeStart && zone != time.UTC || t.Unix() < columnar.GregorianStart*secondsPerDay {
 			return unsupportedf("it has a timestamp before 1900, which versions of Hive show differently")
 		}
 		_, offset := t.In(zone).Zone()

@@ -76,6 +76,17 @@ func TestHiveFiltersByStatistics(t *testing.T) {
 	})
 }
 
+func TestHiveReadsLargeValues(t *testing.T) {
+	table := ft.NewHive(t).Create(ft.Fields(ft.String, ft.Binary), "STORED AS PARQUET", "")
+	var all []ft.Row
+	for _, codec := range codecs {
+		rows := ft.LargeRows(ft.Rand(1), len(all))
+		table.Add(write(t, codec, table.Fields, rows, 1), ".parquet")
+		all = append(all, rows...)
+	}
+	table.RequireRows(all)
+}
+
 func TestHiveSkipsData(t *testing.T) {
 	fields := ft.Fields(ft.Tinyint, ft.Float, ft.Double, ft.String)
 	f, err := parquet.New(fields, "SNAPPY")

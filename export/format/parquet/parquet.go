@@ -48,6 +48,13 @@ func gzipped() columnar.Compressor {
 	return columnar.Streaming(w)
 }
 
+// julianTimes are those that Hive 4 reads from an INT96 by the Julian calendar, whatever the footer says, and Hive 3.1 by ours.
+var julianTimes = columnar.Gap{
+	Has:     func(seconds int64, _ int32) bool { return seconds < columnar.GregorianStart*secondsPerDay },
+	Problem: "is before 1582-10-15, and Hive 3 and 4 would read it from Parquet as different days",
+	Fix:     "use an ORC or text table or a string column, or say in `columns` what such values become",
+}
+
 type layout struct {
 	fields []batch.Field
 	codec  codec
@@ -81,7 +88,7 @@ type file struct {
 
 func (f *file) NewWriter() format.Writer {
 	s := &scratch{compress: f.codec.new(), trials: columnar.Trials{}}
-	return f.out.NewWriter(func() columnar.Group { return newRowGroup(f, s) })
+	return f.out.NewWriter(f.fields, julianTimes, func() columnar.Group { return newRowGroup(f, s) })
 }
 
 func (f *file) Close() error {

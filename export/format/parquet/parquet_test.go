@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	parquetgo "github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
@@ -19,10 +20,12 @@ import (
 
 var codecs = []string{"SNAPPY", "", "gzip"}
 
+// write first sets to NULL the cells of rows that Parquet refuses.
 func write(t testing.TB, codec string, fields []batch.Field, rows []ft.Row, writers int) []byte {
 	t.Helper()
 	f, err := parquet.New(fields, codec)
 	require.NoError(t, err)
+	ft.DropRefused(t, ft.Rand(0), f, fields, rows)
 	return ft.Write(t, ft.Rand(uint64(len(rows))), f, fields, rows, writers)
 }
 
@@ -64,7 +67,15 @@ func TestLargeValuesAndManyPagesComeBack(t *testing.T) {
 	require.True(t, reflect.DeepEqual(rows, got))
 }
 
-func TestCodecsThatNotEveryHiveReads(t *testing.T) {
+func TestOnlyJulianTimestampsAreRefused(t *testing.T) {
+	fields, first := ft.Fields(ft.Date, ft.Timestamp), time.Date(1582, 10, 15, 0, 0, 0, 0, time.UTC)
+	f, err := parquet.New(fields, "")
+	require.NoError(t, err)
+	rows := []ft.Row{{int64(0), first.AddDate(-1000, 0, 0), first}, {int64(1), first, first.Add(-1)}}
+	require.Equal(t, []any{first.Add(-1)}, ft.DropRefused(t, ft.Rand(0), f, fields, rows))
+}
+
+func TestRefusedCodecs(t *testing.T) {
 	for _, codec := range []string{"ZSTD", "LZ4", "LZO", "zlib"} {
 		_, err := parquet.New(ft.Fields(), codec)
 		require.ErrorContains(t, err, "'parquet.compression'='SNAPPY'")

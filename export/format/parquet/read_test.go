@@ -100,7 +100,7 @@ func TestReadTakesTheZoneFromTheFileThenFromTheCaller(t *testing.T) {
 
 func TestReadLeavesDoubtToHive(t *testing.T) {
 	old := time.Date(1500, 1, 1, 0, 0, 0, 0, time.UTC)
-	file := write(t, "", ft.Fields(ft.Decimal(10, 2), ft.Date, ft.Timestamp), []ft.Row{{int64(0), big.NewInt(1), old, old}}, 1)
+	file := write(t, "", ft.Fields(ft.Decimal(10, 2), ft.Date, ft.Timestamp), []ft.Row{{int64(0), big.NewInt(1), old, old.AddDate(300, 0, 0)}}, 1)
 	bare := edited(t, file, func(m *meta.FileMetaData) { m.KeyValueMetadata = nil })
 	lz4 := edited(t, file, func(m *meta.FileMetaData) { m.RowGroups[0].Columns[0].MetaData.Codec = meta.Lz4 })
 	for name, c := range map[string]struct {

@@ -121,12 +121,12 @@ func BenchmarkWrite(b *testing.B) {
 	const rows = 1 << 16
 	fields := ft.Schema(ft.Rand(1), 0)
 	values := ft.Rows(ft.Rand(1), fields, 0, rows)
-	strictest, err := orc.New(fields, "NONE")
-	require.NoError(b, err)
-	ft.DropRefused(b, ft.Rand(1), strictest, fields, values)
-	input := ft.Batch(ft.Rand(1), fields, values)
 	for name := range formats {
 		b.Run(name, func(b *testing.B) {
+			f, err := formats[name](fields)
+			require.NoError(b, err)
+			ft.DropRefused(b, ft.Rand(1), f, fields, values)
+			input := ft.Batch(ft.Rand(1), fields, values)
 			w := create(b, name, fields, io.Discard).NewWriter()
 			for b.Loop() {
 				require.NoError(b, w.Write(input))

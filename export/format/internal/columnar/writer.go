@@ -26,23 +26,28 @@ type Group interface {
 	Flush() error
 }
 
-// NewWriter returns a Writer that fills one group from start after another.
-func (o *Output) NewWriter(start func() Group) format.Writer {
+// NewWriter returns a Writer that fills one group from start after another, and refuses the timestamps in the gap.
+func (o *Output) NewWriter(fields []batch.Field, gap Gap, start func() Group) format.Writer {
 	o.writers.Add(1)
-	return &writer{out: o, start: start}
+	return &writer{out: o, fields: fields, gap: gap, start: start}
 }
 
 type writer struct {
-	out   *Output
-	start func() Group
-	group Group
-	rows  int
-	step  [stepRows]int32
-	// err sticks, since a failed step leaves the group's columns at different rows.
+	out    *Output
+	fields []batch.Field
+	gap    Gap
+	start  func() Group
+	group  Group
+	rows   int
+	step   [stepRows]int32
+	// err sticks, so that a Writer that left rows out never closes well.
 	err error
 }
 
 func (w *writer) Write(b *batch.Batch) error {
+	if w.err == nil {
+		w.err = w.gap.check(w.fields, b)
+	}
 	for from := 0; from < b.Rows && w.err == nil; {
 		n := min(b.Rows-from, stepRows)
 		for n > 1 && weigh(b.Columns, from, from+n) > stepBytes {
