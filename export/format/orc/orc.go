@@ -52,6 +52,7 @@ func compressors(codec uint64) []columnar.Compressor {
 }
 
 type layout struct {
+	table columnar.Table
 	root  batch.Type
 	codec uint64
 }
@@ -63,7 +64,7 @@ func New(fields []batch.Field, codec string) (format.Format, error) {
 		return nil, fault.Usage.Errorf("the table's orc.compress is %q, but ch2hive writes only ZLIB, SNAPPY, LZ4 and NONE, which every Hive reads. "+
 			"Fix: ALTER TABLE ... SET TBLPROPERTIES ('orc.compress'='ZLIB'); existing files stay readable", codec)
 	}
-	return &layout{batch.Type{Kind: batch.Struct, Elems: fields}, id}, nil
+	return &layout{columnar.Table{Fields: fields, Gap: lastSecond}, batch.Type{Kind: batch.Struct, Elems: fields}, id}, nil
 }
 
 func (*layout) Extension() string { return ".orc" }
@@ -91,7 +92,7 @@ type file struct {
 
 func (f *file) NewWriter() format.Writer {
 	s := &scratch{compressors: compressors(f.codec), trials: columnar.Trials{}}
-	return f.out.NewWriter(f.root.Elems, lastSecond, func() columnar.Group { return newStripe(f, s) })
+	return f.table.NewWriter(func() columnar.Group { return newStripe(f, s) })
 }
 
 // Fields that CountRows reads too.

@@ -31,11 +31,11 @@ func fill(t *testing.T, table *ft.Table, prepare func(ft.Row), sizes ...int) (al
 func TestHiveReadsEveryCell(t *testing.T) {
 	fields := ft.Schema(ft.Rand(1), 0)
 	table := ft.NewHive(t).Create(fields, "STORED AS PARQUET", "")
-	// Hive 3.1's vectorized reader gets a NULL in or for a nested value wrong, in Hive's own files too.
+	// In Hive's own files too, its vectorized reader misreads a NULL in or for a nested value, and Hive 4's an empty array.
 	rows := fill(t, table, func(row ft.Row) {
 		for i, f := range fields {
 			if len(f.Type.Elems) > 0 {
-				row[i] = withoutNulls(f.Type, row[i])
+				row[i] = filled(f.Type, row[i])
 			}
 		}
 	}, 24_000, 500, 500, 500, 500, 1, 0)
@@ -43,17 +43,21 @@ func TestHiveReadsEveryCell(t *testing.T) {
 	table.RequireVectorized(rows, nil)
 }
 
-func withoutNulls(t batch.Type, v any) any {
+// filled replaces each NULL and each empty list within v.
+func filled(t batch.Type, v any) any {
 	if len(t.Elems) == 0 {
 		return cmp.Or(v, ft.Edges(t)[0])
 	}
 	parts, _ := v.(ft.Row)
-	if t.Kind == batch.Struct && parts == nil {
-		parts = make(ft.Row, len(t.Elems))
+	if len(parts) == 0 {
+		parts = ft.Row{nil}
+		if t.Kind == batch.Struct {
+			parts = make(ft.Row, len(t.Elems))
+		}
 	}
 	out := ft.Row{}
 	for i, part := range parts {
-		out = append(out, withoutNulls(ft.PartType(t, i), part))
+		out = append(out, filled(ft.PartType(t, i), part))
 	}
 	return out
 }

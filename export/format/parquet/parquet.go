@@ -56,8 +56,8 @@ var julianTimes = columnar.Gap{
 }
 
 type layout struct {
-	fields []batch.Field
-	codec  codec
+	table columnar.Table
+	codec codec
 }
 
 // New returns the format of a table with these columns and this value of its parquet.compression property.
@@ -67,7 +67,7 @@ func New(fields []batch.Field, codec string) (format.Format, error) {
 		return nil, fault.Usage.Errorf("the table's parquet.compression is %q, but every Hive reads only SNAPPY, GZIP and UNCOMPRESSED. "+
 			"Fix: ALTER TABLE ... SET TBLPROPERTIES ('parquet.compression'='SNAPPY'); existing files stay readable", codec)
 	}
-	return &layout{fields, c}, nil
+	return &layout{columnar.Table{Fields: fields, Gap: julianTimes}, c}, nil
 }
 
 func (*layout) Extension() string { return ".parquet" }
@@ -88,13 +88,13 @@ type file struct {
 
 func (f *file) NewWriter() format.Writer {
 	s := &scratch{compress: f.codec.new(), trials: columnar.Trials{}}
-	return f.out.NewWriter(f.fields, julianTimes, func() columnar.Group { return newRowGroup(f, s) })
+	return f.table.NewWriter(func() columnar.Group { return newRowGroup(f, s) })
 }
 
 func (f *file) Close() error {
 	footer := meta.FileMetaData{
 		Version:   1,
-		Schema:    schema(f.fields),
+		Schema:    schema(f.table.Fields),
 		RowGroups: f.groups,
 		CreatedBy: "ch2hive version 1.0.0 (build 0)", // the form that Java's reader parses before it trusts statistics
 		// Timestamps are stored as if their wall clock were UTC. With these keys no Hive shifts them.

@@ -35,13 +35,19 @@ type ReadOptions struct {
 	Zone *time.Location
 }
 
-// CountRows returns the number of rows that a file's footer states.
+// CountRows returns the number of rows that a file's footer states for its row groups, which are what Hive reads.
 func CountRows(r io.ReaderAt, size int64) (int64, error) {
 	f, err := open(r, size)
 	if err != nil {
 		return 0, err
 	}
-	return f.NumRows(), nil
+	var rows int64
+	for _, group := range f.Metadata().RowGroups {
+		if rows += group.NumRows; group.NumRows < 0 || rows < 0 {
+			return 0, errors.New("the Parquet file's footer is damaged")
+		}
+	}
+	return rows, nil
 }
 
 func open(r io.ReaderAt, size int64, options ...parquetgo.FileOption) (*parquetgo.File, error) {

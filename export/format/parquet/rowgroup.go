@@ -31,7 +31,7 @@ type rowGroup struct {
 
 func newRowGroup(f *file, s *scratch) *rowGroup {
 	g := &rowGroup{file: f, scratch: s}
-	for _, field := range f.fields {
+	for _, field := range f.table.Fields {
 		g.columns = append(g.columns, g.newNode(field, meta.Optional, place{}))
 	}
 	return g

@@ -76,7 +76,7 @@ func TestMemoryIsBounded(t *testing.T) {
 					require.NoError(t, w.Close())
 				}
 				require.NotZero(t, heap.peak)
-				require.Less(t, heap.peak, uint64(160<<20))
+				require.Less(t, heap.peak, uint64(128<<20))
 			})
 		}
 	}

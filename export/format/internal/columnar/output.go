@@ -6,13 +6,10 @@ import (
 	"bufio"
 	"io"
 	"sync"
-	"sync/atomic"
 )
 
 // Output is a file to which many goroutines append whole groups. Its first error sticks.
 type Output struct {
-	writers atomic.Int64
-
 	mu     sync.Mutex
 	w      *bufio.Writer
 	offset int64

@@ -1,13 +1,15 @@
 package columnar
 
 import (
+	"sync/atomic"
+
 	"ch2hive/export/batch"
 	"ch2hive/export/format"
 )
 
 const (
-	// fileBudget is the memory that the unfinished groups of one file share.
-	fileBudget    = 96 << 20
+	// budget is the memory that the unfinished groups of a Table share.
+	budget        = 64 << 20
 	minGroupBytes = 4 << 20
 	maxGroupBytes = 32 << 20
 	maxGroupRows  = 2_000_000
@@ -26,27 +28,33 @@ type Group interface {
 	Flush() error
 }
 
-// NewWriter returns a Writer that fills one group from start after another, and refuses the timestamps in the gap.
-func (o *Output) NewWriter(fields []batch.Field, gap Gap, start func() Group) format.Writer {
-	o.writers.Add(1)
-	return &writer{out: o, fields: fields, gap: gap, start: start}
+// Table is what all the files of one format have in common.
+type Table struct {
+	Fields []batch.Field
+	Gap    Gap
+	// writers counts the open Writers, which share the memory budget.
+	writers atomic.Int64
+}
+
+// NewWriter returns a Writer that fills one group from start after another.
+func (t *Table) NewWriter(start func() Group) format.Writer {
+	t.writers.Add(1)
+	return &writer{table: t, start: start}
 }
 
 type writer struct {
-	out    *Output
-	fields []batch.Field
-	gap    Gap
-	start  func() Group
-	group  Group
-	rows   int
-	step   [stepRows]int32
+	table *Table
+	start func() Group
+	group Group
+	rows  int
+	step  [stepRows]int32
 	// err sticks, so that a Writer that left rows out never closes well.
 	err error
 }
 
 func (w *writer) Write(b *batch.Batch) error {
 	if w.err == nil {
-		w.err = w.gap.check(w.fields, b)
+		w.err = w.table.Gap.check(w.table.Fields, b)
 	}
 	for from := 0; from < b.Rows && w.err == nil; {
 		n := min(b.Rows-from, stepRows)
@@ -71,7 +79,7 @@ func (w *writer) add(b *batch.Batch, from, n int) error {
 		return err
 	}
 	w.rows += n
-	share := fileBudget / int(w.out.writers.Load())
+	share := budget / max(1, int(w.table.writers.Load()))
 	if w.rows >= maxGroupRows || w.group.Size() >= min(max(share, minGroupBytes), maxGroupBytes) {
 		return w.flush()
 	}
@@ -85,22 +93,23 @@ func (w *writer) flush() error {
 }
 
 func (w *writer) Close() error {
+	defer w.table.writers.Add(-1)
 	if w.err == nil && w.group != nil {
 		w.err = w.flush()
 	}
 	return w.err
 }
 
-// weigh estimates the bytes that strings and list elements add to these rows.
-// Repeating spans can make that far more than the batch's own size.
+// weigh estimates the bytes of these rows. Repeating spans can make that far more than the batch's own size.
 func weigh(columns []batch.Column, from, to int) int {
 	total := 0
 	for i := range columns {
 		c := &columns[i]
+		total += 8 * (to - from)
 		switch {
 		case len(c.Offsets) > 0:
 			first, end := int(c.Offsets[from]), int(c.Offsets[to])
-			total += 8*(end-first) + weigh(c.Elems, first, end)
+			total += weigh(c.Elems, first, end)
 		case len(c.Spans) > 0:
 			for _, s := range c.Spans[from:to] {
 				total += int(s.End - s.Start)
