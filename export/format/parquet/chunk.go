@@ -21,6 +21,9 @@ const (
 	pageSlots = 16 << 10
 )
 
+// dictionaryEncoding is the one that Hive and Spark themselves name in pages of version 1.
+const dictionaryEncoding = meta.PlainDictionary //nolint:staticcheck // old readers know no other
+
 // chunk is one leaf column of a row group. Its first page decides whether all of it uses a dictionary:
 // Hive 3.1's vectorized reader misreads a list whose pages are of both kinds.
 type chunk struct {
@@ -76,7 +79,7 @@ func (c *chunk) encoding() meta.Encoding {
 	if c.plain {
 		return meta.Plain
 	}
-	return meta.PlainDictionary
+	return dictionaryEncoding
 }
 
 func (c *chunk) endPage() error {
@@ -167,7 +170,7 @@ func (c *chunk) finish() (meta.ColumnMetaData, error) {
 	if !c.plain {
 		page, err := c.frame(c.values.dictionaryPage(), meta.PageHeader{
 			Type:                 meta.DictionaryPage,
-			DictionaryPageHeader: thrift.New(meta.DictionaryPageHeader{NumValues: int32(c.values.distinct()), Encoding: meta.PlainDictionary}),
+			DictionaryPageHeader: thrift.New(meta.DictionaryPageHeader{NumValues: int32(c.values.distinct()), Encoding: dictionaryEncoding}),
 		})
 		if err != nil {
 			return m, err
