@@ -54,7 +54,7 @@ func (e *serverError) Unwrap() error { return e.kind }
 
 // explain turns an error of the library into one of FS.
 func (s *session) explain(err error) error {
-	if pathErr, ok := err.(*fs.PathError); ok {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	reply := s.link.LastReply()

@@ -10,6 +10,7 @@ import (
 // FS is one HDFS nameservice. Paths are absolute and have no scheme. It is safe for concurrent use.
 //
 // Errors match fs.ErrNotExist, fs.ErrExist and fs.ErrPermission where they apply.
+// The context given to Open or Create governs the file until it is closed, which it must be even after an error.
 // After an *UnavailableError the call may or may not have taken effect.
 type FS interface {
 	Stat(ctx context.Context, path string) (Entry, error)

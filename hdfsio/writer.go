@@ -15,8 +15,8 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 )
 
-// packetSize is the library's. It copies whatever it is given, and a packet at a time that copy stays in the CPU's cache.
-const packetSize = 64 << 10
+// maxWrite bounds the library's buffer, which takes a copy of all that it is given. Smaller writes save no CPU.
+const maxWrite = 1 << 20
 
 // maxRestarts bounds the pipelines that a new file tries after its first.
 const maxRestarts = 3
@@ -77,10 +77,10 @@ func (w *writer) Write(p []byte) (int, error) {
 
 func (w *writer) send(p []byte) error {
 	w.session.link.SetExcluded(w.cluster.dead.list())
-	for packet := range slices.Chunk(p, packetSize) {
+	for chunk := range slices.Chunk(p, maxWrite) {
 		err := w.whenReady(func() error {
-			n, err := w.file.Write(packet)
-			packet, w.written = packet[n:], w.written+int64(n)
+			n, err := w.file.Write(chunk)
+			chunk, w.written = chunk[n:], w.written+int64(n)
 			return err
 		})
 		if err != nil {
