@@ -115,7 +115,7 @@ func (g *graph) addJob(job Job) {
 	g.rows += g.options.Workers
 }
 
-// script uses exec, since on a time-out 2.0.5 signals only the top process.
+// script is one command, so that the task's exit code is that of the run.
 func (g *graph) script(job Job, flags []string) string {
 	return fmt.Sprintf("exec %s sync %s --date '${%s}'\n",
 		quote(g.options.Binary), quote(slices.Concat(job.Args, flags)...), dateParameter)
