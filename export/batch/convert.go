@@ -13,6 +13,8 @@ type Options struct {
 	TimestampFormat *timeformat.Format
 	// NullString, if set, stands for NULL in a String column. It does not reach inside nested types.
 	NullString *string
+	// FromHive marks the way back, on which a String takes any bytes, and shows a Timestamp as Hive does.
+	FromHive bool
 }
 
 // step converts one column. out starts as a shallow copy of in, and the step replaces what differs with memory of its own.

@@ -23,6 +23,10 @@ func appenderFor(t Type, options Options) appender {
 		pattern, unit := t.Pattern(), t.unit()
 		if t.Kind == Timestamp && options.TimestampFormat != nil {
 			pattern = options.TimestampFormat
+		} else if options.FromHive && t.Scale > 0 {
+			return func(dst []byte, in *Column, row int) []byte {
+				return bytes.TrimSuffix(bytes.TrimRight(pattern.Append(dst, in.Ints[row], in.Nano(row)), "0"), []byte("."))
+			}
 		}
 		return func(dst []byte, in *Column, row int) []byte {
 			return pattern.Append(dst, in.Ints[row]*unit, in.Nano(row))
@@ -70,7 +74,7 @@ func anyToString(c pair) step {
 		if spell != nil {
 			_ = spell(in, out, rows) // it cannot fail
 		}
-		mayBeInvalid := isText && c.to.Kind == String && !allUTF8(out)
+		mayBeInvalid := isText && c.to.Kind == String && !c.FromHive && !allUTF8(out)
 		if !mayBeInvalid && c.to.Length == 0 {
 			return nil
 		}

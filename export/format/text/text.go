@@ -1,4 +1,5 @@
-// Package text writes gzipped lines for Hive's two text SerDes, LazySimpleSerDe and OpenCSVSerde.
+// Package text writes gzipped lines for Hive's two text SerDes, LazySimpleSerDe and OpenCSVSerde,
+// and parses those of the first.
 package text
 
 import (
