@@ -101,6 +101,9 @@ func (h *hold) retreat(ctx context.Context, s *swap.Swap, cause error) error {
 	if fault.Passing(cause) {
 		return fmt.Errorf("%s: the swap was interrupted, and the next run on this table finishes it: %w", h.what, cause)
 	}
+	if err := h.Check(ctx); err != nil {
+		return err
+	}
 	switch err := s.Undo(ctx); {
 	case errors.Is(err, swap.ErrDisturbed):
 		if err := h.setAside(ctx, h.work.Dir, cause.Error()); err != nil {
@@ -110,7 +113,7 @@ func (h *hold) retreat(ctx context.Context, s *swap.Swap, cause error) error {
 	case err != nil:
 		return cause
 	default:
-		if err := errors.Join(h.giveBack(ctx), h.Check(ctx)); err != nil {
+		if err := h.giveBack(ctx); err != nil {
 			return err
 		}
 		if err := h.clear(ctx); err != nil {

@@ -28,8 +28,8 @@ var ErrStopped = errors.New("the process has been stopped")
 
 // Fault strikes one changing call of one process.
 type Fault struct {
-	kind           Kind
-	struck, resume chan struct{}
+	kind   Kind
+	resume chan struct{}
 
 	mu   sync.Mutex
 	left int
@@ -38,11 +38,8 @@ type Fault struct {
 
 // NewFault returns a fault that strikes the nth changing call, counted from 1.
 func NewFault(kind Kind, n int) *Fault {
-	return &Fault{kind: kind, left: n, struck: make(chan struct{}), resume: make(chan struct{})}
+	return &Fault{kind: kind, left: n, resume: make(chan struct{})}
 }
-
-// Struck is closed when the fault strikes.
-func (f *Fault) Struck() <-chan struct{} { return f.struck }
 
 // Call returns the call that was struck, if one was.
 func (f *Fault) Call() (Call, bool) {
@@ -85,6 +82,5 @@ func (f *Fault) count(call Call) (now, earlier bool) {
 		return false, false
 	}
 	f.call = call
-	close(f.struck)
 	return true, false
 }

@@ -24,7 +24,7 @@ type Call struct {
 type Hook func(call Call, do func() error) error
 
 // Intercept passes every call to inner through hook.
-func Intercept(inner hdfsio.FS, hook Hook) hdfsio.FS { return intercepted{inner, hook} }
+func Intercept(inner hdfsio.FS, hook Hook) hdfsio.FS { return &intercepted{inner, hook} }
 
 type intercepted struct {
 	inner hdfsio.FS

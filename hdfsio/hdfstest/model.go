@@ -1,4 +1,4 @@
-// Package hdfstest has an in-memory HDFS, faults to inject into any HDFS, and the contract that holds the two together.
+// Package hdfstest has an in-memory HDFS, which one contract test holds to the real one, and faults to inject into either.
 package hdfstest
 
 import (
