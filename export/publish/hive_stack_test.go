@@ -160,3 +160,18 @@ func TestAdoptedFilesStillWorkAsBuckets(t *testing.T) {
 	assert.Equal(t, "a b c d e f", w.read())
 	w.requireTidy()
 }
+
+func TestACustomLocationIsWrittenUnlessItIsShared(t *testing.T) {
+	w := onStack(t, day, "PARTITIONED BY (day string)")
+	custom := w.table.Location + "/by hand/1"
+	w.exec(hiveddl.AddPartition(w.table.Name, day, custom))
+	w.must("a")
+	w.at(otherDay).must("b")
+	w.must("c")
+	assert.Equal(t, "b c", w.read())
+
+	w.exec(hiveddl.AddPartition(w.table.Name, hiveddl.Spec{{Key: "day", Value: "3"}}, custom))
+	err := w.start().sync("d")
+	assert.ErrorContains(t, err, "overlaps another partition")
+	assert.Equal(t, fault.Refused, fault.KindOf(err))
+}

@@ -30,16 +30,12 @@ func (t *Table) dirOf(spec hiveddl.Spec, registered *hiveddl.Partition) (string,
 	if err != nil {
 		return "", t.badLocation(spec, registered.Location, "is not on HDFS")
 	}
-	if at.Authority != t.root.Authority {
-		ours, _ := t.config.Clusters.FS(t.root.Authority) // New has checked it
-		if theirs, err := t.config.Clusters.FS(at.Authority); err != nil || theirs != ours {
-			return "", t.badLocation(spec, registered.Location, "is on another file system than the table")
-		}
-	}
 	below, inside := strings.CutPrefix(at.Path, t.root.Path+"/")
 	switch {
+	case !t.reaches(at):
+		return "", t.badLocation(spec, registered.Location, "is on another file system than the table")
 	case at.Path == usual:
-	case within(t.root.Path, at.Path), within(at.Path, t.home()):
+	case len(spec) == 0, within(t.root.Path, at.Path), within(at.Path, t.home()):
 		return "", t.badLocation(spec, registered.Location, "overlaps the table's root")
 	case inside && strings.HasPrefix(strings.ToLower(below), spec[0].Key+"=") && !strings.EqualFold(at.Path, usual):
 		return "", t.badLocation(spec, registered.Location, "overlaps the place of another partition")
@@ -52,22 +48,38 @@ func (t *Table) badLocation(spec hiveddl.Spec, location, why string) error {
 		t.title(spec), location, why, t.uri(t.usualDir(spec)))
 }
 
-// checkOwnDir refuses a directory of the user's choice that shows signs of another partition.
-func (t *Table) checkOwnDir(s State) error {
-	switch {
-	case s.Dir == t.usualDir(s.Spec):
-	case len(s.Subdirs) > 0:
-		return t.badLocation(s.Spec, s.Location, "has the subdirectory "+s.Subdirs[0]+", which may be another partition")
-	case s.Intact && s.Manifest.Partition != s.Spec.Path():
-		return t.badLocation(s.Spec, s.Location, "holds the files of "+s.Manifest.Table+" "+s.Manifest.Partition)
+// checkAlone refuses a directory of the user's choice that another partition shares, contains or lies in.
+func (t *Table) checkAlone(ctx context.Context, spec hiveddl.Spec, dir string) error {
+	if dir == t.usualDir(spec) {
+		return nil
 	}
-	return nil
+	others, err := t.config.Catalog.OtherLocations(ctx, t.config.Table.Name, spec)
+	for _, other := range others {
+		at, err := hdfsio.ParseLocation(other)
+		if err == nil && at.Path != t.root.Path && (within(at.Path, dir) || within(dir, at.Path)) && t.reaches(at) {
+			return t.badLocation(spec, t.uri(dir), "overlaps another partition, at "+other)
+		}
+	}
+	return err
 }
 
-// CheckWritable refuses a partition whose files would be erasure-coded, or replace some that are. It changes nothing.
+// reaches reports whether a rename can get from the table's root to at's file system.
+func (t *Table) reaches(at hdfsio.Location) bool {
+	if at.Authority == t.root.Authority {
+		return true
+	}
+	ours, _ := t.config.Clusters.FS(t.root.Authority) // New has checked it
+	theirs, err := t.config.Clusters.FS(at.Authority)
+	return err == nil && theirs == ours
+}
+
+// CheckWritable refuses a partition that overlaps another, is out of a rename's reach or is erasure-coded. It changes nothing.
 func (t *Table) CheckWritable(ctx context.Context, spec hiveddl.Spec, registered *hiveddl.Partition) error {
 	dir, err := t.dirOf(spec, registered)
 	if err != nil {
+		return err
+	}
+	if err := t.checkAlone(ctx, spec, dir); err != nil {
 		return err
 	}
 	if err := t.checkReplicated(ctx, dir); err != nil {

@@ -211,13 +211,14 @@ func TestCustomLocations(t *testing.T) {
 		"hdfs://nn/warehouse/t/day=2":      "another partition",
 		"hdfs://nn/warehouse/t/day=1/in":   "another partition",
 		"hdfs://nn/nested":                 "another partition",
-		"hdfs://nn/shared":                 "day=2",
+		"hdfs://nn/shared":                 "another partition",
+		"hdfs://nn/shared/in":              "another partition",
 		"hdfs://other/archive/1":           "another file system",
 		"s3a://bucket/1":                   "not on HDFS",
 		"hdfs://nn/coded/1":                "erasure-coded",
 	} {
 		onModel(t, day, func(w *world, hive *fakeHive) {
-			w.put("/nested/3/k.txt", "k")
+			hive.locations["day=3"] = "hdfs://nn/nested/3"
 			w.put("/coded/k.txt", "k")
 			require.NoError(w, w.fs.(*hdfstest.Model).SetErasureCoded(ctx, "/coded"))
 			hive.locations["day=2"] = "hdfs://nn/shared"

@@ -34,6 +34,7 @@ const (
 type Catalog interface {
 	Table(ctx context.Context, name hiveddl.Name) (*hiveddl.Table, error)
 	Partition(ctx context.Context, table hiveddl.Name, spec hiveddl.Spec) (*hiveddl.Partition, error)
+	OtherLocations(ctx context.Context, table hiveddl.Name, spec hiveddl.Spec) ([]string, error)
 	Register(ctx context.Context, table hiveddl.Name, spec hiveddl.Spec, location string, how hiveddl.Registration) error
 	UpdateStatistics(ctx context.Context, table hiveddl.Name, spec hiveddl.Spec, rows int64) error
 }

@@ -56,7 +56,7 @@ func (tx *Tx) Inspect(ctx context.Context) (State, error) {
 		s.Registered = storage != nil
 	}
 	tx.seen = &s
-	return s, tx.checkOwnDir(s)
+	return s, nil
 }
 
 // current is the state that a change starts from.

@@ -254,6 +254,18 @@ func (h *fakeHive) Partition(_ context.Context, _ hiveddl.Name, spec hiveddl.Spe
 	return &hiveddl.Partition{Spec: spec, Storage: storage}, nil
 }
 
+func (h *fakeHive) OtherLocations(_ context.Context, _ hiveddl.Name, spec hiveddl.Spec) ([]string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	others := []string{h.table.Location}
+	for name, location := range h.locations {
+		if name != spec.Path() {
+			others = append(others, location)
+		}
+	}
+	return others, nil
+}
+
 func (h *fakeHive) Register(_ context.Context, _ hiveddl.Name, spec hiveddl.Spec, location string, _ hiveddl.Registration) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
