@@ -140,16 +140,17 @@ func (w walk) note(d definition) {
 		rule.hidden = w.inQuery
 		t.ttls = append(t.ttls, rule)
 	}
-	if strings.HasPrefix(d.engine, "Replicated") && w.catalog == systemTables {
+	if strings.HasPrefix(d.engine, "Replicated") {
 		t.replicated = append(t.replicated, d.name)
 	}
+	// A job's own query is taken as it is written.
+	if merging && t.query == "" {
+		t.Final, t.finalInView = true, t.finalInView || w.inQuery
+	}
 	if w.inQuery {
-		// A job's own query is taken as it is written.
-		t.finalInView = t.finalInView || merging && t.query == ""
 		return
 	}
 	partition, sorting := d.keys()
-	t.Final = t.Final || merging
 	t.PartitionColumns, t.SortingColumns, t.sortingKey = t.mentioned(partition), nil, nil
 	for _, part := range sorting {
 		t.sortingKey = append(t.sortingKey, part[:keyword(part, "ASC", "DESC")].In(d.sql))

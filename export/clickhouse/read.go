@@ -53,7 +53,7 @@ func (c *Client) Read(ctx context.Context, s Selection, blocks int, sink func(*B
 		if err != nil {
 			return Summary{}, err
 		}
-		if r.total.Rows < after || after == before {
+		if r.total.Rows < after {
 			return Summary{}, chconn.Interrupted(fmt.Errorf("ClickHouse counts %d rows, but its reply ended after %d", after, r.total.Rows))
 		}
 	}

@@ -75,7 +75,7 @@ func (c *Client) checkReplica(ctx context.Context, s Selection, number int, r *r
 	if row[0] == "0" || r.conn.Zone().String() != c.Zone().String() || hashesAll(r.conn.Version()) != hashesAll(c.Version()) {
 		return fmt.Errorf("%s is not that shard's server, or differs from %s in zone or version", r.conn.Address(), c.Address())
 	}
-	if err := checkLag(ctx, r.conn, append(slices.Clip(s.Table.replicated), of.local)); err != nil {
+	if err := checkLag(ctx, r.conn, s.Table.replicated); err != nil {
 		return err
 	}
 	described, err := describe(ctx, r.conn, chsql.Group("SELECT "+s.selectList()+" "+s.from(of.local)))

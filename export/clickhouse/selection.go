@@ -78,7 +78,7 @@ func (s Selection) from(table chsql.Name) string {
 		sql.WriteString("FROM " + chsql.Group(s.Query))
 	case s.Table.query != "":
 		sql.WriteString("FROM " + chsql.Group(s.Table.query))
-	case s.Table.Final:
+	case s.Table.Final && !s.Table.finalInView:
 		sql.WriteString("FROM " + table.SQL() + " FINAL")
 	default:
 		sql.WriteString("FROM " + table.SQL())
@@ -110,7 +110,7 @@ func (s Selection) request(sql string) chconn.Request {
 	if s.Table.cluster != nil {
 		hints[staleReplicasSetting] = "0"
 	}
-	if s.Table.finalInView {
+	if s.Table.Final && s.Table.finalInView {
 		hints["final"] = "1"
 	}
 	return chconn.Request{SQL: sql, Hints: hints}

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -79,15 +80,17 @@ func (c *Client) route(ctx context.Context, s Selection) ([]route, error) {
 		})
 	}
 	group.Wait()
-	for _, err := range failures {
-		if isLag(err) && !c.refusesStale() {
-			return nil, err
-		}
+	if i := slices.IndexFunc(failures, isLag); i >= 0 && !c.refusesStale() {
+		return nil, failures[i]
 	}
-	if slices.ContainsFunc(failures, func(err error) bool { return err != nil }) {
-		return nil, nil
+	if len(routes) > 0 && errors.Join(failures...) == nil {
+		return routes, nil
 	}
-	return routes, nil
+	if len(s.Table.replicated) > 0 && !c.refusesStale() {
+		return nil, fault.Refused.Errorf("not all shards of %s can be reached directly, and %s may read a replica that lags. Fix: set %s=0 in the user's profile",
+			s.Table.Name, c.Address(), staleReplicasSetting)
+	}
+	return nil, nil
 }
 
 // shard reads one shard from the replica that was found fit or, once that has failed, from the next.

@@ -52,30 +52,45 @@ func (c *Client) SummarizeEach(ctx context.Context, s Selection, filters []strin
 }
 
 func (c *Client) summarizeEach(ctx context.Context, s Selection, filters []string, fingerprint string) ([]Summary, error) {
+	groups, err := c.aggregateEach(ctx, s, filters, fingerprint)
+	sums := make([]Summary, len(groups))
+	for i, g := range groups {
+		sums[i] = Summary{g.rows, g.value}
+	}
+	return sums, err
+}
+
+// group is the count of a filter's rows, and an unsigned aggregate over them.
+type group struct {
+	rows  int64
+	value uint64
+}
+
+func (c *Client) aggregateEach(ctx context.Context, s Selection, filters []string, aggregate string) ([]group, error) {
 	// Each row is tried against every filter of its query.
 	const filtersPerQuery = 32
-	var sums []Summary
+	var all []group
 	for some := range slices.Chunk(filters, filtersPerQuery) {
-		row, err := c.Row(ctx, s.request(s.groupedSQL(some, fingerprint)))
+		row, err := c.Row(ctx, s.request(s.groupedSQL(some, aggregate)))
 		if err != nil {
 			return nil, err
 		}
-		groups := make([]Summary, len(some))
+		groups := make([]group, len(some))
 		for line := range strings.Lines(row[0]) {
-			var i int
-			var sum Summary
-			if _, err := fmt.Sscan(line, &i, &sum.Rows, &sum.Fingerprint); err != nil {
-				return nil, err
+			var i uint
+			var g group
+			if _, err := fmt.Sscan(line, &i, &g.rows, &g.value); err != nil || i >= uint(len(groups)) {
+				return nil, fmt.Errorf("ClickHouse gave %q for a group's number, count and sum", line)
 			}
-			groups[i] = sum
+			groups[i] = g
 		}
-		sums = append(sums, groups...)
+		all = append(all, groups...)
 	}
-	return sums, nil
+	return all, nil
 }
 
 // groupedSQL gives all groups in one cell, so that a reply which lost its rows cannot pass for empty days.
-func (s Selection) groupedSQL(filters []string, fingerprint string) string {
+func (s Selection) groupedSQL(filters []string, aggregate string) string {
 	var either, cases []string
 	for i, filter := range filters {
 		either = append(either, chsql.Group(filter))
@@ -83,5 +98,5 @@ func (s Selection) groupedSQL(filters []string, fingerprint string) string {
 	}
 	return fmt.Sprintf("SELECT arrayStringConcat(groupArray(concat(toString(ch2hive_group), ' ', toString(ch2hive_rows), ' ', toString(ch2hive_sum))), '\\n') "+
 		"FROM (SELECT multiIf(%s, 0) AS ch2hive_group, count() AS ch2hive_rows, %s AS ch2hive_sum %s GROUP BY ch2hive_group)",
-		strings.Join(cases, ", "), fingerprint, s.Filtered(strings.Join(either, " OR ")).From())
+		joinList(cases), aggregate, s.Filtered(strings.Join(either, " OR ")).From())
 }

@@ -26,12 +26,12 @@ type Table struct {
 	Final bool
 
 	query string
-	// finalInView says that a view reads a merging table, where FINAL cannot reach from outside.
+	// finalInView says that the merging table is behind a view, where only a setting can ask for FINAL.
 	finalInView bool
 	sortingKey  []string
 	ttls        []ttl
 	cluster     *cluster
-	// replicated names the tables on this server that may lag behind their other replicas.
+	// replicated names the tables that may lag behind their other replicas.
 	replicated []chsql.Name
 }
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ClickHouse/ch-go/compress"
+	"github.com/ClickHouse/ch-go"
 
 	"ch2hive/export/clickhouse/native"
 	"ch2hive/export/fault"
@@ -118,16 +118,19 @@ func (e linkError) Unwrap() error { return e.error }
 // Interrupted marks err as a broken exchange, which is worth another try.
 func Interrupted(err error) error { return linkError{err} }
 
-// classify gives an exchange's error its kind.
+// classify gives an exchange's error its kind, and drops the libraries' account of where it arose.
 func classify(err error) error {
 	var (
 		certificate *tls.CertificateVerificationError
 		record      tls.RecordHeaderError
 		operation   *net.OpError
 		network     net.Error
-		checksum    *compress.CorruptedDataErr
+		checksum    *ch.CorruptedDataErr
+		link        linkError
 	)
 	switch {
+	case fault.KindOf(err) != fault.Failed:
+		return err
 	case HasCode(err, usageCodes...):
 		return fault.Usage.Wrap(err)
 	case errors.As(err, &certificate):
@@ -136,6 +139,8 @@ func classify(err error) error {
 		return fault.Usage.Errorf("the port does not speak TLS. Fix: use the secure port, usually 9440 or 8443")
 	case errors.As(err, &operation) && operation.Op == "remote error":
 		return fault.Usage.Errorf("%w. Fix: give a client certificate that the server accepts, with sslcert=FILE&sslkey=FILE in the URL", operation)
+	case errors.As(err, &link):
+		return link
 	case operation != nil:
 		return linkError{operation}
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ClickHouse/ch-go/compress"
 
-	"ch2hive/export/clickhouse/native"
 	"ch2hive/export/fault"
 )
 
@@ -70,10 +69,10 @@ func lateException(err error, body, wire *tail) error {
 	if e := wire.exception(); e != nil {
 		return e
 	}
-	if errors.Is(err, native.ErrTooLarge) || body.ended == nil && !errors.Is(err, native.ErrCorrupt) {
-		return err
+	if _, damaged := errors.AsType[*compress.CorruptedDataErr](err); damaged {
+		return linkError{err}
 	}
-	return linkError{err}
+	return err
 }
 
 // refusal reads a reply that brings no result.

@@ -19,6 +19,9 @@ const (
 	maxQueryRows = 1_000_000
 )
 
+var errNoGreeting = errors.New("a query for the server's version gave no row. " +
+	"Fix: check that the URL leads to ClickHouse, and that the user's profile sets no offset")
+
 // Receiver decodes the columns of one block, which may have no rows.
 type Receiver func(native.Reader, native.Header) error
 
@@ -67,11 +70,18 @@ func greet(ctx context.Context, e *endpoint, address string, nextID func() strin
 	} else {
 		s.transport = &tcpTransport{endpoint: e, address: address}
 	}
-	if err := s.learn(ctx); err != nil {
-		s.close()
-		return nil, err
+	err := s.learn(ctx)
+	if err == nil {
+		return s, nil
 	}
-	return s, nil
+	s.close()
+	if errors.Is(err, errNoGreeting) && e.http && e.compresses(address) {
+		// Old servers leave out the last frame of a compressed reply.
+		plain := *e
+		plain.compress = new(false)
+		return greet(ctx, &plain, address, nextID)
+	}
+	return nil, err
 }
 
 func (s *server) learn(ctx context.Context) error {
@@ -82,7 +92,7 @@ func (s *server) learn(ctx context.Context) error {
 		return err
 	}
 	if len(rows) == 0 || len(rows[0]) != 3 {
-		return s.blame(errors.New("a query for the server's version gave no row. Fix: check that the URL leads to ClickHouse, and that the user's profile sets no offset"))
+		return s.blame(fault.Usage.Wrap(errNoGreeting))
 	}
 	s.version, s.profile = Version(rows[0][0]), map[string]string{}
 	if s.zone, err = time.LoadLocation(rows[0][1]); err != nil {
@@ -123,9 +133,6 @@ func (s *server) stream(ctx context.Context, r Request, receive Receiver) error 
 	case len(q.settings) > len(s.settings) && HasCode(err, codeConstraintViolation, codeReadonly):
 		s.rigid.Store(true)
 		return s.stream(ctx, r, receive)
-	}
-	if link, ok := errors.AsType[linkError](err); ok {
-		err = link
 	}
 	return s.blame(classify(err))
 }

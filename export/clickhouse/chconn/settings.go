@@ -14,24 +14,26 @@ type guard struct {
 	safe string
 	// limits are the settings that must be set for this one to matter. With none, it always does.
 	limits []string
+	// masked ones look unset in system.settings, so they are always sent. A read-only user's query fails if that changes them.
+	masked bool
 }
 
 var guards = map[string]guard{
-	"result_overflow_mode":       {"throw", []string{"max_result_rows", "max_result_bytes"}},
-	"read_overflow_mode":         {"throw", []string{"max_rows_to_read", "max_bytes_to_read"}},
-	"read_overflow_mode_leaf":    {"throw", []string{"max_rows_to_read_leaf", "max_bytes_to_read_leaf"}},
-	"timeout_overflow_mode":      {"throw", []string{"max_execution_time"}},
-	"timeout_overflow_mode_leaf": {"throw", []string{"max_execution_time_leaf"}},
-	"group_by_overflow_mode":     {"throw", []string{"max_rows_to_group_by"}},
-	"sort_overflow_mode":         {"throw", []string{"max_rows_to_sort", "max_bytes_to_sort"}},
-	"set_overflow_mode":          {"throw", []string{"max_rows_in_set", "max_bytes_in_set"}},
-	"join_overflow_mode":         {"throw", []string{"max_rows_in_join", "max_bytes_in_join"}},
-	"transfer_overflow_mode":     {"throw", []string{"max_rows_to_transfer", "max_bytes_to_transfer"}},
-	"distinct_overflow_mode":     {"throw", []string{"max_rows_in_distinct", "max_bytes_in_distinct"}},
+	"result_overflow_mode":       {safe: "throw", limits: []string{"max_result_rows", "max_result_bytes"}},
+	"read_overflow_mode":         {safe: "throw", limits: []string{"max_rows_to_read", "max_bytes_to_read"}},
+	"read_overflow_mode_leaf":    {safe: "throw", limits: []string{"max_rows_to_read_leaf", "max_bytes_to_read_leaf"}},
+	"timeout_overflow_mode":      {safe: "throw", limits: []string{"max_execution_time"}},
+	"timeout_overflow_mode_leaf": {safe: "throw", limits: []string{"max_execution_time_leaf"}},
+	"group_by_overflow_mode":     {safe: "throw", limits: []string{"max_rows_to_group_by"}},
+	"sort_overflow_mode":         {safe: "throw", limits: []string{"max_rows_to_sort", "max_bytes_to_sort"}},
+	"set_overflow_mode":          {safe: "throw", limits: []string{"max_rows_in_set", "max_bytes_in_set"}},
+	"join_overflow_mode":         {safe: "throw", limits: []string{"max_rows_in_join", "max_bytes_in_join"}},
+	"transfer_overflow_mode":     {safe: "throw", limits: []string{"max_rows_to_transfer", "max_bytes_to_transfer"}},
+	"distinct_overflow_mode":     {safe: "throw", limits: []string{"max_rows_in_distinct", "max_bytes_in_distinct"}},
 
-	"limit":                    {safe: "0"},
-	"offset":                   {safe: "0"},
-	"additional_result_filter": {safe: ""},
+	"limit":                    {safe: "0", masked: true},
+	"offset":                   {safe: "0", masked: true},
+	"additional_result_filter": {safe: "", masked: true},
 	"additional_table_filters": {safe: "{}"},
 	"parallel_replicas_count":  {safe: "0"},
 	"skip_unavailable_shards":  {safe: "0"},
@@ -40,7 +42,6 @@ var guards = map[string]guard{
 
 	"empty_result_for_aggregation_by_empty_set": {safe: "0"},
 	"aggregate_functions_null_for_empty":        {safe: "0"},
-	"extremes":                                  {safe: "0"},
 	"date_time_output_format":                   {safe: "simple"},
 	"describe_include_subcolumns":               {safe: "0"},
 	"describe_include_virtual_columns":          {safe: "0"},
@@ -71,6 +72,12 @@ func pin(job, profile map[string]string) (map[string]string, error) {
 	for _, name := range slices.Sorted(maps.Keys(guards)) {
 		g := guards[name]
 		value, known := profile[name]
+		if asked, ok := job[name]; ok && g.masked {
+			value = asked
+		}
+		if known && g.masked {
+			settings[name] = g.safe
+		}
 		limit := slices.IndexFunc(g.limits, func(limit string) bool { return strings.Trim(profile[limit], "0.") != "" })
 		if !known || value == g.safe || len(g.limits) > 0 && limit < 0 {
 			continue

@@ -36,6 +36,8 @@ func (t *tcpTransport) exchange(ctx context.Context, q query, receive Receiver) 
 	request := ch.Query{
 		Body: q.sql, QueryID: q.id, Result: blockReceiver(receive),
 		OnResult: func(context.Context, proto.Block) error { return nil },
+		// ch-go fails on the packet with extremes. Even a read-only user may set a setting to the value that it has.
+		Settings: []ch.Setting{{Key: "extremes", Value: "0"}},
 	}
 	for name, value := range q.settings {
 		request.Settings = append(request.Settings, ch.Setting{Key: name, Value: value, Important: true})
@@ -81,18 +83,27 @@ func (t *tcpTransport) connect(ctx context.Context) (*ch.Client, error) {
 	}
 	watched := &watchedConn{Conn: conn, patience: t.dialTimeout}
 	client, err := ch.Connect(ctx, watched, options)
-	if err == nil && !proto.FeatureSettingsSerializedAsStrings.In(client.ServerInfo().Revision) {
-		err = fault.Usage.Errorf("the server is too old for its native port to be used. Fix: use its HTTP port, as in http://host:8123")
-	}
 	if err != nil {
 		_ = conn.Close()
-		if watched.first == 'H' {
-			return nil, fault.Usage.Errorf("the port speaks HTTP. Fix: begin the URL with http://, or use the native port, usually 9000")
-		}
-		return nil, fromException(err)
+		return nil, greetingError(err)
+	}
+	if !proto.FeatureSettingsSerializedAsStrings.In(client.ServerInfo().Revision) {
+		_ = conn.Close()
+		return nil, fault.Usage.Errorf("the server is too old for its native port to be used. Fix: use its HTTP port, as in http://host:8123")
 	}
 	watched.patience = t.stallTimeout
 	return client, nil
+}
+
+// greetingError explains a failed handshake. An HTTP port takes ours for half a request, and waits for the rest.
+func greetingError(err error) error {
+	if ch.IsException(err) {
+		return fromException(err)
+	}
+	if err = classify(err); fault.KindOf(err) == fault.Usage {
+		return err
+	}
+	return linkError{fmt.Errorf("no greeting (%w); if this is the HTTP port, begin the URL with http://", err)}
 }
 
 func (t *tcpTransport) close() {
@@ -123,8 +134,6 @@ func (receive blockReceiver) DecodeResult(r *proto.Reader, version int, b proto.
 type watchedConn struct {
 	net.Conn
 	patience time.Duration
-	// first is the first byte that was not zero.
-	first byte
 }
 
 func (c *watchedConn) Read(p []byte) (int, error) {
@@ -132,9 +141,6 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := c.Conn.Read(p)
-	if n > 0 && c.first == 0 {
-		c.first = p[0]
-	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		// ch-go would take the network's own time-out as a reason to read again.
 		return n, stalled(c.patience)

@@ -50,7 +50,7 @@ func parseURL(raw string) (endpoint, error) {
 		return endpoint{}, errURL
 	}
 	params, err := url.ParseQuery(parts[5])
-	if err != nil || strayAt(params) {
+	if err != nil || hasStray(params) {
 		return endpoint{}, errURL
 	}
 	files := tlsFiles{take(params, "sslrootcert"), take(params, "sslcert"), take(params, "sslkey")}
@@ -87,11 +87,11 @@ func parseURL(raw string) (endpoint, error) {
 	return e, files.load(e.tls)
 }
 
-// strayAt finds the rest of a password that a bare ? has cut in two.
-func strayAt(params url.Values) bool {
+// hasStray finds the rest of a password that a bare ? or & has cut in two. As a setting, the server would echo it.
+func hasStray(params url.Values) bool {
 	for name := range params {
-		credential := name == "password" || name == "user" || name == "username"
-		if !settingName.MatchString(name) || !credential && strings.Contains(params.Get(name), "@") {
+		credential, value := name == "password" || name == "user" || name == "username", params.Get(name)
+		if !settingName.MatchString(name) || !credential && (value == "" || strings.Contains(value, "@")) {
 			return true
 		}
 	}

@@ -134,6 +134,9 @@ func (p parser) fields(args []chsql.Tokens) ([]Field, error) {
 }
 
 func (p parser) enum(args []chsql.Tokens) (map[int16]string, error) {
+	if len(args) == 0 {
+		return nil, errArguments
+	}
 	names := make(map[int16]string, len(args))
 	for _, arg := range args {
 		if len(arg) < 3 || arg[0].Kind != chsql.String || !arg[1].Is("=") {
