@@ -61,7 +61,6 @@ func checkMistakes(f fixture) {
 	requireFault(f.T, err, fault.Usage, "result_overflow_mode=break with max_result_rows=9")
 }
 
-// The stack's engine aborts on a wrong password at its native port, so that port is tried on Debian's server.
 func TestAWrongPasswordIsNotShown(t *testing.T) { checkWrongPassword(t, httpURL()) }
 
 func checkWrongPassword(t *testing.T, url string) {

@@ -84,7 +84,6 @@ func checkLagging(f fixture) {
 	assert.Equal(f, []string{"1"}, f.read(f.all("all_behind")))
 }
 
-// The stack's engine does not survive a client at the wrong port.
 func checkWrongPorts(t *testing.T, native, http string) {
 	for url, text := range map[string]string{
 		"http://" + native:      "ClickHouse's HTTP port",
