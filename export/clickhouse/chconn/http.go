@@ -76,7 +76,9 @@ func (t *httpTransport) stream(ctx context.Context, q query, dog *watchdog, rece
 		params.Set("compress", "1")
 	}
 	dog.watch()
-	response, err := t.post(ctx, params, q.sql)
+	sent, release := q.body()
+	defer release()
+	response, err := t.post(ctx, params, sent)
 	if err != nil {
 		return false, err
 	}
@@ -110,7 +112,7 @@ func receiveAll(r native.Reader, receive Receiver) error {
 	}
 }
 
-func (t *httpTransport) post(ctx context.Context, params url.Values, sql string) (*http.Response, error) {
+func (t *httpTransport) post(ctx context.Context, params url.Values, body io.Reader) (*http.Response, error) {
 	if t.database != "" {
 		params.Set("database", t.database)
 	}
@@ -118,7 +120,7 @@ func (t *httpTransport) post(ctx context.Context, params url.Values, sql string)
 	if t.tls != nil {
 		u.Scheme = "https"
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, u.String(), strings.NewReader(sql))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, u.String(), body)
 	if err != nil {
 		return nil, fault.Usage.Wrap(errURL)
 	}
@@ -138,7 +140,7 @@ func (t *httpTransport) post(ctx context.Context, params url.Values, sql string)
 func (t *httpTransport) aside(ctx context.Context, timeout time.Duration, sql string) string {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	response, err := t.post(ctx, url.Values{}, sql)
+	response, err := t.post(ctx, url.Values{}, strings.NewReader(sql))
 	if err != nil {
 		return ""
 	}

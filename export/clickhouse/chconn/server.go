@@ -40,6 +40,8 @@ func Abort(err error) error {
 type query struct {
 	id, sql  string
 	settings map[string]string
+	// insert, unless nil, has the blocks to send.
+	insert *Insert
 }
 
 type transport interface {

@@ -42,6 +42,7 @@ func (t *tcpTransport) exchange(ctx context.Context, q query, receive Receiver) 
 	for name, value := range q.settings {
 		request.Settings = append(request.Settings, ch.Setting{Key: name, Value: value, Important: true})
 	}
+	q.insert.attach(&request)
 	err = client.Do(context.WithoutCancel(ctx), request)
 	if stop() && err == nil {
 		t.mu.Lock()
