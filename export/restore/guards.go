@@ -1,0 +1,106 @@
+package restore
+
+import (
+	"context"
+	"time"
+
+	"ch2hive/export/clickhouse"
+	"ch2hive/export/clickhouse/chsql"
+	"ch2hive/export/fault"
+)
+
+const intoFix = "Fix: restore --into another table"
+
+// checkBeforeLoad refuses all that can be refused without Hive's rows.
+func (r *run) checkBeforeLoad(ctx context.Context) (err error) {
+	if err := r.checkExpiry(ctx); err != nil {
+		return err
+	}
+	if r.Replaced, err = r.ClickHouse.Count(ctx, r.Held()); err != nil || r.Replaced == 0 {
+		return err
+	}
+	if err := r.checkFilter(ctx); err != nil || r.Force {
+		return err
+	}
+	column, err := r.destination.Overwritten(ctx, r.Load, r.Scope)
+	if err == nil && column != "" {
+		return fault.Refused.Errorf("Hive lacks column %s, whose values in the rows that ClickHouse holds would be lost. %s, or give them up with --force", column, intoFix)
+	}
+	return err
+}
+
+// checkExpiry spares the load of a day that the staged rows would show to be expired.
+func (r *run) checkExpiry(ctx context.Context) error {
+	if r.Date == nil {
+		return nil
+	}
+	expiries, err := r.ClickHouse.Expiries(ctx, r.Selection, *r.Date, []clickhouse.Period{r.Scope.Period})
+	if err != nil {
+		return err
+	}
+	if e := expiries[0]; e.Doubt == "" && !e.At.IsZero() && e.At.Before(time.Now()) {
+		return fault.Refused.Errorf("the TTL of %s fell due for these rows at %s, and would delete them at once. Fix: restore --into DB.TABLE, which is created without a TTL",
+			r.Selection.Table.Name, e.At.Format(time.DateTime))
+	}
+	return nil
+}
+
+// checkFilter refuses to replace rows that the job never exports.
+func (r *run) checkFilter(ctx context.Context) error {
+	if r.Filter() == "" {
+		return nil
+	}
+	others, err := r.ClickHouse.Count(ctx, r.Held().Filtered("NOT ifNull("+chsql.Group(r.Filter())+", 0)"))
+	switch {
+	case r.Elsewhere && fault.KindOf(err) == fault.Usage: // the table lacks the filter's columns
+		return nil
+	case others > 0:
+		return fault.Refused.Errorf("ClickHouse holds %d rows that the job's `where` keeps out of Hive, and they would be lost. %s", others, intoFix)
+	}
+	return err
+}
+
+// checkStaged decides whether the staged rows may replace those that ClickHouse holds now.
+func (r *run) checkStaged(ctx context.Context, staging *clickhouse.Staging) error {
+	if err := staging.Reconcile(ctx, r.Rows); err != nil {
+		return err
+	}
+	if err := r.LearnSpelling(ctx, r.ClickHouse, staging.Table()); err != nil {
+		return err
+	}
+	outside, err := staging.Outside(ctx, r.Scope)
+	if err != nil {
+		return err
+	} else if outside > 0 {
+		return fault.Refused.Errorf("%d of the partition's %d rows do not meet %s, so they would land among other rows, and again with each restore. Fix: name the --date-column and --timezone that the partition was cut by",
+			outside, r.Rows, r.Scope)
+	}
+	if r.Replaced, err = r.ClickHouse.Count(ctx, r.Held()); err != nil {
+		return err
+	}
+	switch {
+	case r.Force:
+		return nil
+	case r.Rows == 0:
+		return fault.Refused.Errorf("the partition is empty, and ClickHouse holds %d rows. Fix: check the day; --force replaces them with none", r.Replaced)
+	case r.Rows < r.Replaced && !r.Job.AllowShrink:
+		return fault.Refused.Errorf("Hive has %d rows, fewer than the %d that ClickHouse holds. %s, or give the others up with --allow-shrink", r.Rows, r.Replaced, intoFix)
+	}
+	return r.checkGuesses(ctx, staging)
+}
+
+// checkGuesses lets a guess replace ClickHouse's own values only where it changes none.
+func (r *run) checkGuesses(ctx context.Context, staging *clickhouse.Staging) error {
+	if len(r.guessed) == 0 || r.Replaced == 0 {
+		return nil
+	}
+	held, err := r.ClickHouse.Summarize(ctx, r.Held())
+	if err != nil {
+		return err
+	}
+	staged, err := staging.Summarize(ctx, r.Selection.Columns)
+	if err == nil && staged != held {
+		return fault.Refused.Errorf("%s; ClickHouse holds rows that differ, and may know better. %s, or use --force", r.guessed[0], intoFix)
+	}
+	return err
+}
