@@ -125,7 +125,7 @@ func (c *Client) sampleKeys(ctx context.Context, s Selection, key []Column, piec
 		texts = append(texts, keyText(alias(i), part.Source))
 	}
 	s.Columns = key
-	rows, err := c.Rows(ctx, s.request(fmt.Sprintf("SELECT %s FROM (SELECT %s %s ORDER BY %s, %s LIMIT %d) ORDER BY %[5]s",
+	rows, err := c.Rows(ctx, s.Request(fmt.Sprintf("SELECT %s FROM (SELECT %s %s ORDER BY %s, %s LIMIT %d) ORDER BY %[5]s",
 		joinList(texts), joinList(values), s.From(), s.hashOfValues(c.Version()), joinList(aliases), keysPerPiece*pieces)))
 	return slices.CompactFunc(rows, slices.Equal), err
 }

@@ -103,7 +103,7 @@ func (r *reading) untilRows(ctx context.Context, read func() (delivered bool, er
 func (r *reading) stream(ctx context.Context, conn *chconn.Conn, from string) (delivered bool, err error) {
 	s, shrinks := r.selection, r.client.shrinks.Load()
 	// The entry server's version picks the hash, since it is that server which Summarize asks.
-	request := s.request("SELECT " + s.selectList() + ", " + s.rowHash(r.client.Version(), alias) + " AS ch2hive_hash " + from)
+	request := s.Request("SELECT " + s.selectList() + ", " + s.rowHash(r.client.Version(), alias) + " AS ch2hive_hash " + from)
 	rows := blockRows(len(s.Columns), shrinks)
 	request.Hints["max_block_size"] = strconv.Itoa(rows)
 	decoder := native.Decoder{Types: s.wireTypes(), Zones: r.client.zones()}

@@ -104,8 +104,8 @@ func (s Selection) selectList() string {
 	return strings.Join(list, ", ")
 }
 
-// request gives a query the settings that every look at the rows must share.
-func (s Selection) request(sql string) chconn.Request {
+// Request gives a query the settings that every look at the rows must share.
+func (s Selection) Request(sql string) chconn.Request {
 	hints := map[string]string{}
 	if s.Table.cluster != nil {
 		hints[staleReplicasSetting] = "0"

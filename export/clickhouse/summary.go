@@ -33,7 +33,7 @@ func (c *Client) Summarize(ctx context.Context, s Selection) (Summary, error) {
 }
 
 func (c *Client) summarize(ctx context.Context, s Selection, fingerprint string) (sum Summary, err error) {
-	row, err := c.Row(ctx, s.request("SELECT count(), "+fingerprint+" "+s.From()))
+	row, err := c.Row(ctx, s.Request("SELECT count(), "+fingerprint+" "+s.From()))
 	if err != nil {
 		return Summary{}, err
 	}
@@ -71,7 +71,7 @@ func (c *Client) aggregateEach(ctx context.Context, s Selection, filters []strin
 	const filtersPerQuery = 32
 	var all []group
 	for some := range slices.Chunk(filters, filtersPerQuery) {
-		row, err := c.Row(ctx, s.request(s.groupedSQL(some, aggregate)))
+		row, err := c.Row(ctx, s.Request(s.groupedSQL(some, aggregate)))
 		if err != nil {
 			return nil, err
 		}
