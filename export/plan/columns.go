@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,8 +82,29 @@ func named(source *clickhouse.Table, name string) []string {
 	return names
 }
 
+var oddCharacters = regexp.MustCompile(`[^\pL\p{Nd}_]`)
+
+// HiveName is what a source column is called in Hive, whose formats take only letters, digits and _ in a name.
+func HiveName(column string) string {
+	return oddCharacters.ReplaceAllString(strings.ToLower(column), "_")
+}
+
+// renamed returns the source's columns of this HiveName.
+func renamed(source *clickhouse.Table, name string) []string {
+	var names []string
+	for _, column := range source.Columns {
+		if HiveName(column.Name) == name {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
 func matchByName(source *clickhouse.Table, hive hiveddl.Column) (clickhouse.Column, error) {
 	names := named(source, hive.Name)
+	if len(names) == 0 {
+		names = renamed(source, hive.Name)
+	}
 	switch {
 	case len(names) == 1:
 		return clickhouse.Column{Name: names[0]}, nil
