@@ -75,18 +75,22 @@ func timeToTime(c pair) step {
 }
 
 func stringToTime(c pair) step {
-	usual := c.to.Pattern()
-	if c.TimestampFormat != nil && c.to.Kind == Timestamp {
-		usual = c.TimestampFormat
-	}
+	var day sameDay
 	return toTimes(c.to, func(in *Column, row int) (int64, int32, *ValueError) {
-		if seconds, nanos, ok := usual.Parse(string(in.Bytes(row))); ok {
-			return seconds, nanos, nil
+		text := in.Bytes(row)
+		if c.TimestampFormat != nil && c.to.Kind == Timestamp {
+			if seconds, nanos, ok := c.TimestampFormat.Parse(string(text)); ok {
+				return seconds, nanos, nil
+			}
 		}
-		t, ok := parseTime(string(in.Bytes(row)))
+		if seconds, ok := day.parse(text); ok {
+			return seconds, 0, nil
+		}
+		t, ok := parseTime(string(text))
 		if !ok {
 			return 0, 0, unreadable(c.to)
 		}
+		day.learn(text, t.Unix())
 		return t.Unix(), int32(t.Nanosecond()), nil
 	})
 }

@@ -117,7 +117,7 @@ func (d *Destination) Overwritten(ctx context.Context, load Load, scope Scope) (
 			} else if coming == "" {
 				coming = "defaultValueOfArgumentType(" + name + ")"
 			}
-			changes := fmt.Sprintf("toString(tuple(%s)) != toString(tuple(CAST(%s, %s)))", name, coming, chsql.Literal(column[1]))
+			changes := fmt.Sprintf("toString(tuple(%s)) != toString(tuple(%s))", name, cast(coming, column[1]))
 			rows, err := s.Count(ctx, rowsOf(s.name, scope.String(), changes))
 			if err != nil && fault.KindOf(err) != fault.Usage {
 				return "", err

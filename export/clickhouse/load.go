@@ -71,7 +71,7 @@ func (c *Client) NewEncoder(l Load) (*native.Encoder, error) {
 
 // Insert stages the blocks that next gives until it returns nil. Several may run at once.
 func (s *Staging) Insert(ctx context.Context, l Load, next func() *native.Encoded) error {
-	insert := l.statement(s.Table().Name)
+	insert := l.statement(s.Table())
 	insert.Next, insert.Settings = next, map[string]string{"insert_allow_materialized_columns": "1", "insert_deduplicate": "0"}
 	if s.table.cluster != nil {
 		// Rows are on their shards when the statement ends, and every statement picks the same replica.
@@ -85,7 +85,7 @@ func (s *Staging) Insert(ctx context.Context, l Load, next func() *native.Encode
 }
 
 // statement has the server cast each input to its column's type, so that blocks need only plain ones.
-func (l Load) statement(table chsql.Name) *chconn.Insert {
+func (l Load) statement(table *Table) *chconn.Insert {
 	insert, where := new(chconn.Insert), ""
 	var names, values, structure []string
 	for i, input := range l.Inputs {
@@ -101,10 +101,11 @@ func (l Load) statement(table chsql.Name) *chconn.Insert {
 		where += input.castCheck(heading.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Constants)) {
-		names, values = append(names, chsql.Ident(name)), append(values, chsql.Literal(l.Constants[name]))
+		column, _ := table.Column(name)
+		names, values = append(names, chsql.Ident(name)), append(values, cast(chsql.Literal(l.Constants[name]), column.Type.Name))
 	}
 	insert.SQL = fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM input(%s) WHERE 1%s FORMAT Native",
-		table.SQL(), joinList(names), joinList(values), chsql.Literal(joinList(structure)), where)
+		table.Name.SQL(), joinList(names), joinList(values), chsql.Literal(joinList(structure)), where)
 	return insert
 }
 
@@ -114,10 +115,14 @@ func (c Column) castCheck(sent string) string {
 	holdsAnything := func(t chtype.Type) bool {
 		return slices.Contains([]string{"JSON", "Object", "Variant", "Dynamic", "Geometry"}, t.Base)
 	}
-	back, err := c.Source.Plain("CAST(" + sent + ", " + chsql.Literal(c.Source.Name) + ")")
+	back, err := c.Source.Plain(cast(sent, c.Source.Name))
 	if err != nil || c.Source.IsPlain() || c.Source.Contains(holdsAnything) {
 		return ""
 	}
 	return fmt.Sprintf(" AND NOT throwIf(lower(toString(tuple(%s))) != lower(toString(tuple(%s))), %s)",
 		back, sent, chsql.Literal("column "+c.Name+" has a value that "+c.Source.Name+" would change"))
+}
+
+func cast(value, typeName string) string {
+	return "CAST(" + value + ", " + chsql.Literal(typeName) + ")"
 }

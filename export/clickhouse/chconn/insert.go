@@ -101,4 +101,4 @@ type encodedColumn struct {
 func (c encodedColumn) Type() proto.ColumnType       { return c.of }
 func (c encodedColumn) Rows() int                    { return c.block.Rows }
 func (c encodedColumn) EncodeColumn(b *proto.Buffer) { b.PutRaw(c.block.Columns[c.index]) }
-func (c encodedColumn) WriteColumn(w *proto.Writer)  { w.ChainBuffer(c.EncodeColumn) }
+func (c encodedColumn) WriteColumn(w *proto.Writer)  { w.ChainWrite(c.block.Columns[c.index]) }
