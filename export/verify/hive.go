@@ -34,6 +34,7 @@ var readerSettings = []string{
 	"hive.fetch.task.conversion=none",         // a plain fetch skips a header in every split
 	"hive.optimize.index.filter=false",        // Parquet's filters lose some rows
 	"hive.cbo.enable=false",                   // it would hash each row once for each mention of the hash
+	"hive.exec.reducers.max=16",               // Tez multiplies its estimate at each lateral view, and would start a thousand
 }
 
 func (r Relation) from() string {
