@@ -25,7 +25,7 @@ type ReverseDay struct {
 // Day plans one period. It calls no server.
 func (r *Reverse) Day(period job.Period) (d *ReverseDay, err error) {
 	d = &ReverseDay{Reverse: r, Period: period, Load: clickhouse.Load{Inputs: r.Selection.Columns, Constants: map[string]string{}}}
-	if d.Spec, err = r.Target.Spec(period); err != nil {
+	if d.Spec, err = r.Spec(period); err != nil {
 		return nil, err
 	}
 	for _, level := range d.Spec {
