@@ -29,10 +29,10 @@ type Day struct {
 	Selections []clickhouse.Selection
 }
 
-// Day plans one period. It asks Hive only about a partition that exists.
+// Day plans one period.
 func (p *Plan) Day(ctx context.Context, catalog *hiveddl.Catalog, period job.Period) (d *Day, err error) {
 	d = &Day{Plan: p, Period: period, Selections: make([]clickhouse.Selection, len(p.Sources))}
-	if d.Spec, err = p.Target.Spec(period); err != nil {
+	if d.Spec, err = p.Spec(period); err != nil {
 		return nil, err
 	}
 	for i, source := range p.Sources {
@@ -40,10 +40,8 @@ func (p *Plan) Day(ctx context.Context, catalog *hiveddl.Catalog, period job.Per
 			return nil, err
 		}
 	}
-	if p.Has(d.Spec) {
-		if d.Partition, err = catalog.Partition(ctx, p.Table.Name, d.Spec); err != nil {
-			return nil, err
-		}
+	if d.Partition, err = p.Partition(ctx, catalog, d.Spec); err != nil {
+		return nil, err
 	}
 	d.Layout, err = p.Table.Layout(d.Partition)
 	return d, err

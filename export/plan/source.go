@@ -86,12 +86,17 @@ func (s Source) Undated(period job.Period) clickhouse.Selection {
 	return selection
 }
 
+// Filter returns the date column's condition for a period, which holds for every row if there is no such column.
+func (s Source) Filter(period job.Period) (string, error) {
+	if s.Date == nil {
+		return "1", nil
+	}
+	return s.Date.Filter(period.Start(), period.End())
+}
+
 // On returns a period's rows.
 func (s Source) On(period job.Period) (clickhouse.Selection, error) {
-	if s.Date == nil {
-		return s.Undated(period), nil
-	}
-	filter, err := s.Date.Filter(period.Start(), period.End())
+	filter, err := s.Filter(period)
 	return s.Undated(period).Filtered(filter), err
 }
 

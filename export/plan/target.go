@@ -69,9 +69,12 @@ func (t *Target) Spec(period job.Period) (hiveddl.Spec, error) {
 	return spec, fault.Refused.Wrap(t.Table.CheckTwins(spec, t.Existing))
 }
 
-// Has reports whether the partition was registered when the run began.
-func (t *Target) Has(spec hiveddl.Spec) bool {
-	return slices.ContainsFunc(t.Existing, func(other hiveddl.Spec) bool { return slices.Equal(spec, other) })
+// Partition describes a partition. For one that was not registered when the run began it returns nil, without asking Hive.
+func (t *Target) Partition(ctx context.Context, catalog *hiveddl.Catalog, spec hiveddl.Spec) (*hiveddl.Partition, error) {
+	if !slices.ContainsFunc(t.Existing, func(other hiveddl.Spec) bool { return slices.Equal(spec, other) }) {
+		return nil, nil
+	}
+	return catalog.Partition(ctx, t.Table.Name, spec)
 }
 
 // HasBefore reports whether the job has a partition for some period before this one.
