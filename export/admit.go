@@ -6,12 +6,16 @@ import (
 	"slices"
 
 	"ch2hive/export/clickhouse/native"
+	"ch2hive/export/fault"
 	"ch2hive/export/plan"
 	"ch2hive/export/state"
 )
 
 // admit makes every check that comes before a day's rows are read, and returns what to do.
 func (r *run) admit(ctx context.Context, d *day) (state.Action, error) {
+	if r.job.Merge != nil {
+		return state.Leave, fault.Usage.Errorf("`merge` is not available yet, and this run would replace the table")
+	}
 	// A day that is not ready yet is worth a retry, whatever else is amiss. One that is expiring will never be readier.
 	if !d.expiring() {
 		if err := r.checkReady(ctx, d); err != nil {
