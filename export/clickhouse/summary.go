@@ -73,8 +73,8 @@ func (c *Client) aggregateEach(ctx context.Context, s Selection, filters []strin
 	for some := range slices.Chunk(filters, filtersPerQuery) {
 		// One filter would make the group a constant, which the server fails to group by.
 		if len(some) == 1 {
-			sum, err := c.summarize(ctx, s.Filtered(some[0]), fingerprint)
-			return append(sums, sum), err
+			sum, err := c.summarize(ctx, s.Filtered(some[0]), aggregate)
+			return append(all, group{sum.Rows, sum.Fingerprint}), err
 		}
 		row, err := c.Row(ctx, s.Request(s.groupedSQL(some, aggregate)))
 		if err != nil {
