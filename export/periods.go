@@ -37,11 +37,14 @@ func periodsBefore(first job.Period, days int) (periods []job.Period) {
 
 // announce is a run's first log line.
 func (r *run) announce(verb string, periods []job.Period) {
-	span := periods[0].String()
-	if len(periods) > 1 {
-		span += " to " + periods[len(periods)-1].String()
+	r.Log.Info(fmt.Sprintf("%s %s (%s), %s -> %v", verb, spanOf(periods), r.plan.Zone, r.sourceName(), r.plan.Table.Name))
+}
+
+func spanOf(periods []job.Period) string {
+	if len(periods) == 1 {
+		return periods[0].String()
 	}
-	r.Log.Info(fmt.Sprintf("%s %s (%s), %s -> %v", verb, span, r.plan.Zone, r.sourceName(), r.plan.Table.Name))
+	return periods[0].String() + " to " + periods[len(periods)-1].String()
 }
 
 // pastSnapshot reports whether the period ended before yesterday began, so that the source no longer shows it.

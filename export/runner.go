@@ -42,6 +42,8 @@ type Request struct {
 	Piece int
 	// Parallel is the number of days to write at once, or 0 for DefaultParallel.
 	Parallel int
+	// Into, unless empty, is the ClickHouse table that a restore fills in place of the source.
+	Into string
 }
 
 // Runner runs one job. Its commands pass each partition's Result to report, one at a time,

@@ -59,6 +59,7 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 usage or configuration; 3 refu
 			backfillCommand(),
 			statusCommand(),
 			rollbackCommand(),
+			restoreCommand(),
 			importKettleCommand(),
 			workflowCommand(),
 		},

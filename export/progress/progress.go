@@ -5,7 +5,7 @@ import "sync/atomic"
 
 // Counters follow one partition's rows on their way.
 type Counters struct {
-	// Expected is the number of rows that there should be in the end.
+	// Expected is the number of rows that there should be in the end, or 0 if that is not known.
 	Expected    int64
 	Rows, Bytes atomic.Int64
 }

@@ -112,7 +112,6 @@ func (r *run) restore(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { r.warn("could not free the lock, which the next run takes over", r.lock.Close(ctx)) }()
-	r.warn("could not clear what dead runs left on HDFS", r.HDFS.Recover(ctx))
 	return chconn.Retry(ctx, func() error {
 		if err := r.destination.Settle(ctx); err != nil {
 			return err

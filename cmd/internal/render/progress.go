@@ -56,9 +56,13 @@ func (c *Console) keepShowing(w watched, stopped <-chan struct{}) {
 }
 
 func (c *Console) show(w watched, elapsed time.Duration) {
-	rows, total := w.counters.Rows.Load(), max(w.counters.Expected, 1)
-	share := min(1, float64(rows)/float64(total))
-	text := fmt.Sprintf("%3.0f%%  %s of %s rows, %s, %s rows/s", 100*share, humanize.Comma(rows), humanize.Comma(total),
+	rows := w.counters.Rows.Load()
+	share, done := 0.0, humanize.Comma(rows)
+	if total := w.counters.Expected; total > 0 {
+		share = min(1, float64(rows)/float64(total))
+		done = fmt.Sprintf("%3.0f%%  %s of %s", 100*share, done, humanize.Comma(total))
+	}
+	text := fmt.Sprintf("%s rows, %s, %s rows/s", done,
 		humanize.Bytes(uint64(w.counters.Bytes.Load())), humanize.Comma(int64(float64(rows)/elapsed.Seconds())))
 	if c.width == 0 {
 		c.Logger(w.name).Info(text)
