@@ -68,7 +68,7 @@ func (c *column) index(streams []*stream) message {
 		var at []uint64
 		for _, s := range streams {
 			if len(s.marks) > 0 {
-				at = append(at, s.marks[i]...)
+				at = append(at, s.position(i)...)
 			}
 		}
 		m = m.bytes(entry, message{}.packed(positions, at...).bytes(statistics, group.encode(c.typ)))

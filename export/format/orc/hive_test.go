@@ -4,6 +4,7 @@ package orc_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/big"
 	"slices"
 	"testing"
@@ -41,6 +42,29 @@ func TestHiveSeeksToRowGroups(t *testing.T) {
 		rows := ft.Rows(r, fields, 0, 30_100)
 		table.Add(write(t, codec, fields, rows, 1), ".orc")
 		ft.RequireSame(t, fields, slices.Concat(rows[10_000:10_601], rows[30_000:]), table.Rows("id BETWEEN 10000 AND 10600 OR id >= 30000"))
+	}
+}
+
+// The last two row groups add nothing to the streams of values, and the doubles end exactly with a block.
+func TestHiveSeeksPastTheLastValue(t *testing.T) {
+	const doublesInABlock = 128 << 10 / 8
+	fields := ft.Fields(ft.Double, ft.Boolean, ft.Bigint, ft.String, ft.String, ft.List(ft.Int))
+	rows := make([]ft.Row, 30_010)
+	for i := range int64(len(rows)) {
+		rows[i] = ft.Row{i, nil, nil, nil, nil, "", ft.Row{}}
+		if i < doublesInABlock {
+			rows[i] = ft.Row{i, float64(i), i % 2, i * i, "same", fmt.Sprint(i), ft.Row{i}}
+		}
+	}
+	for _, codec := range []string{"ZLIB", "NONE"} {
+		t.Run(codec, func(t *testing.T) {
+			f, err := orc.New(fields, codec)
+			require.NoError(t, err)
+			table := ft.NewHive(t).Create(fields, "STORED AS ORC", "")
+			table.Add(ft.WriteGroups(t, f, fields, [][]ft.Row{rows}), ".orc")
+			ft.RequireSame(t, fields, rows[30_000:], table.Rows("id >= 30000"))
+			ft.RequireSame(t, fields, slices.Concat(rows[:10], rows[20_000:20_010]), table.Rows("id < 10 OR id BETWEEN 20000 AND 20009"))
+		})
 	}
 }
 

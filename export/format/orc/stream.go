@@ -55,8 +55,9 @@ func (s *scratch) streamOf(data []byte) *stream {
 	return out
 }
 
+// write leaves a full block open until more comes, so that a mark always names a block that exists.
 func (s *stream) write(p []byte) {
-	for len(s.open)+len(p) >= blockBytes {
+	for len(s.open)+len(p) > blockBytes {
 		room := blockBytes - len(s.open)
 		s.open, p = append(s.open, p[:room]...), p[room:]
 		s.close()
@@ -111,6 +112,16 @@ func (s *stream) mark(within ...uint64) {
 		position = []uint64{s.length + uint64(len(s.open))}
 	}
 	s.marks = append(s.marks, append(position, within...))
+}
+
+// position returns a row group's mark, once the stream is whole. Hive fetches nothing for a row group that starts at
+// the very end, and then fails to seek there. Such a group reads no value, so the last byte serves as well.
+func (s *stream) position(group int) []uint64 {
+	mark := s.marks[group]
+	if end := s.length + uint64(len(s.open)); end > 0 && mark[0] == end {
+		mark[0]--
+	}
+	return mark
 }
 
 func (s *stream) size() int { return int(s.length) + cap(s.open) + 64*len(s.marks) }
