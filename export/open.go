@@ -36,6 +36,15 @@ func (r *Runner) open(ctx context.Context, request Request, writes bool) (*run, 
 	if describing.Wait(); err != nil || sourceErr != nil {
 		return nil, cmp.Or(sourceErr, err)
 	}
+	if writes && r.job.Alter {
+		changed, err := r.alterForRun(ctx, sources, target.Table, request.DryRun)
+		if changed {
+			target, table, err = r.openTarget(ctx, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	opened.table = table
 	opened.plan, err = plan.New(ctx, r.ch, r.job, sources, target)
 	return opened, err

@@ -7,6 +7,7 @@ import (
 	"ch2hive/export/fault"
 	"ch2hive/export/job"
 	"ch2hive/export/state"
+	"ch2hive/export/verify"
 )
 
 // Status is what a run did with a partition. For one that it left alone, it is the partition's state.State.
@@ -43,6 +44,8 @@ type Result struct {
 	Elapsed time.Duration
 	// Notes say what else a person should know.
 	Notes []string
+	// Comparison is nil unless Hive's rows were compared with ClickHouse's.
+	Comparison *verify.Report
 	// Steps is what a dry run would do.
 	Steps []Step
 	// Differs says that the two sides differ in a way that needs attention, though the run itself went well.
@@ -61,7 +64,7 @@ func Failure(job string, err error) Result { return Result{Job: job}.failed(err)
 
 func (r Result) failed(err error) Result {
 	r.Err = classify(err)
-	r.Status = cmp.Or(map[fault.Kind]Status{fault.Refused: Refused, fault.Locked: Locked}[fault.KindOf(r.Err)], Failed)
+	r.Status = cmp.Or(map[fault.Kind]Status{fault.Refused: Refused, fault.Locked: Locked, fault.Differs: Differs}[fault.KindOf(r.Err)], Failed)
 	return r
 }
 

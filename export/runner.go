@@ -44,6 +44,8 @@ type Request struct {
 	Parallel int
 	// Into, unless empty, is the ClickHouse table that a restore fills in place of the source.
 	Into string
+	// Format is that of a new table. hiveddl.Other stands for the default.
+	Format hiveddl.Format
 }
 
 // Runner runs one job. Its commands pass each partition's Result to report, one at a time,

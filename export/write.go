@@ -37,6 +37,9 @@ func (r *run) writeDay(ctx context.Context, d *day) Result {
 	default:
 		err = r.publishDay(ctx, d, &result)
 	}
+	if err == nil {
+		err = r.verifyWritten(ctx, d, &result)
+	}
 	if err != nil {
 		return result.failed(err)
 	}

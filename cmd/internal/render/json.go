@@ -7,6 +7,7 @@ import (
 
 	"ch2hive/export"
 	"ch2hive/export/state"
+	"ch2hive/export/verify"
 )
 
 // object is a result as --json prints it. Its keys are a public contract: see docs/commands.md.
@@ -24,6 +25,7 @@ type object struct {
 	Expires    time.Time           `json:"expires,omitzero"`
 	Notes      []string            `json:"notes,omitempty"`
 	Plan       map[string][]string `json:"plan,omitempty"`
+	Comparison *verify.Report      `json:"comparison,omitempty"`
 	ExitCode   int                 `json:"exit_code"`
 	Error      string              `json:"error,omitempty"`
 }
@@ -33,7 +35,7 @@ func (c *Console) JSON(r export.Result) {
 	o := object{
 		Job: r.Job, Partition: r.Partition, Status: r.Status, State: r.State, Bytes: r.Bytes, Files: r.Files,
 		Seconds: r.Elapsed.Round(time.Millisecond).Seconds(), SourceRows: r.SourceRows, Expires: r.Expires,
-		Notes: r.Notes, Plan: map[string][]string{}, ExitCode: int(r.Kind()),
+		Notes: r.Notes, Comparison: r.Comparison, Plan: map[string][]string{}, ExitCode: int(r.Kind()),
 	}
 	if !r.Period.IsZero() {
 		o.Date = r.Period.String()

@@ -15,7 +15,7 @@ import (
 
 // Result prints what became of a partition. Its error goes to the log, with Error.
 func (c *Console) Result(r export.Result) {
-	if r.Period.IsZero() || r.Err != nil && !r.Wrote() && len(r.Steps) == 0 {
+	if r.Period.IsZero() || r.Err != nil && !r.Wrote() && len(r.Steps) == 0 && r.Comparison == nil {
 		return
 	}
 	var text strings.Builder
@@ -33,7 +33,7 @@ func (c *Console) Result(r export.Result) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "\n  %-10s %s", "note", note)
 	}
-	c.Printf("%s\n", &text)
+	c.Printf("%s%s\n", &text, comparisonLines(r.Comparison))
 }
 
 // Summary prints a line for each status, which lists the partitions that were changed or need attention.
