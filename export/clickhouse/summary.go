@@ -95,6 +95,7 @@ func (c *Client) aggregateEach(ctx context.Context, s Selection, filters []strin
 }
 
 // groupedSQL gives all groups in one cell, so that a reply which lost its rows cannot pass for empty days.
+// No row reaches the last case, but were it 0, one filter would make the key a constant, on which some plans fail.
 func (s Selection) groupedSQL(filters []string, aggregate string) string {
 	var either, cases []string
 	for i, filter := range filters {
@@ -102,6 +103,6 @@ func (s Selection) groupedSQL(filters []string, aggregate string) string {
 		cases = append(cases, fmt.Sprintf("ifNull(%s, 0) != 0, %d", chsql.Group(filter), i))
 	}
 	return fmt.Sprintf("SELECT arrayStringConcat(groupArray(concat(toString(ch2hive_group), ' ', toString(ch2hive_rows), ' ', toString(ch2hive_sum))), '\\n') "+
-		"FROM (SELECT multiIf(%s, 0) AS ch2hive_group, count() AS ch2hive_rows, %s AS ch2hive_sum %s GROUP BY ch2hive_group)",
+		"FROM (SELECT multiIf(%s, -1) AS ch2hive_group, count() AS ch2hive_rows, %s AS ch2hive_sum %s GROUP BY ch2hive_group)",
 		joinList(cases), aggregate, s.Filtered(strings.Join(either, " OR ")).From())
 }
