@@ -10,6 +10,7 @@ import (
 	"ch2hive/export/job"
 	"ch2hive/export/state"
 	"ch2hive/export/verify"
+	"ch2hive/hiveddl"
 )
 
 // The statuses that Verify gives.
@@ -150,5 +151,9 @@ func (r *run) compare(ctx context.Context, d *day, result *Result) error {
 }
 
 func (r *run) relation(d *day) verify.Relation {
-	return verify.Relation{Hive: r.hive, Table: d.Table.Name, Where: d.Spec.Where(), Fields: d.Fields}
+	relation := verify.Relation{Hive: r.hive, Table: d.Table.Name, Where: d.Spec.Where(), Fields: d.Fields}
+	if d.Layout.Transactional {
+		relation.Settings = hiveddl.TransactionSettings
+	}
+	return relation
 }

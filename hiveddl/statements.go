@@ -9,6 +9,9 @@ import (
 // existing files are read, and unlike a backslash, ESC is not found in ordinary text.
 const LosslessEscape = 27
 
+// TransactionSettings are those without which Hive neither reads nor writes a transactional table.
+var TransactionSettings = []string{"hive.support.concurrency=true", "hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager"}
+
 // AddPartition registers a directory as a partition. It is safe to repeat, and leaves an existing partition alone.
 // The location is always given, because without one Hive records zero rows and trusts that.
 func AddPartition(table Name, spec Spec, location string) string {

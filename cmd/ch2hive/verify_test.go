@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ch2hive/cmd/internal/stacktest"
+	"ch2hive/hiveddl"
 )
 
 func onSmallTable(command string, more ...string) []string {
@@ -63,4 +64,14 @@ func TestVerifyChecksAForgottenDayAgainstTheManifest(t *testing.T) {
 	e.RemoveHDFS(file)
 	e.WriteHDFS(file, content)
 	e.Run(onSmallTable("verify", "--date", day)...).RequireCode(5, "has the checksum")
+}
+
+func TestVerifyReadsATransactionalTable(t *testing.T) {
+	t.Parallel()
+	e := stacktest.New(t)
+	e.ClickHouse("CREATE TABLE {db}.t ENGINE = Memory AS SELECT 1 AS id")
+	e.Hive("CREATE TABLE {db}.t (id int) STORED AS ORC TBLPROPERTIES ('transactional'='true')", hiveddl.TransactionSettings...)
+	t.Cleanup(func() { e.Hive("DROP TABLE {db}.t", hiveddl.TransactionSettings...) })
+	e.Hive("INSERT INTO {db}.t VALUES (1)", hiveddl.TransactionSettings...)
+	require.Equal(t, "equal", e.OK(onSmallTable("verify", "--date-column", "none", "--json")...).Line().Status)
 }

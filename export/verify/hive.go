@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,7 +25,7 @@ type Relation struct {
 	Where string
 	// Fields are the columns to compare, from format.Fields.
 	Fields []batch.Field
-	// Settings, as "key=value", are any that reading the table needs.
+	// Settings, as "key=value", are any that reading the table needs. They are left out where the server forbids them.
 	Settings []string
 }
 
@@ -45,7 +46,11 @@ func (r Relation) from() string {
 }
 
 func (r Relation) run(ctx context.Context, sql string) ([]hs2.Row, error) {
-	return r.Hive.Query(ctx, sql, slices.Concat(readerSettings, r.Settings)...)
+	rows, err := r.Hive.Query(ctx, sql, slices.Concat(readerSettings, r.Settings)...)
+	if len(r.Settings) > 0 && errors.Is(err, hs2.ErrSettingRefused) {
+		return r.Hive.Query(ctx, sql, readerSettings...)
+	}
+	return rows, err
 }
 
 // Count returns the number of rows that Hive reads from the files.
