@@ -42,7 +42,7 @@ jobs:
   late: {target: {db}.late, ready: "SELECT count() FROM {db}.events WHERE toDate(at) > {date} AND id < 0"}
   spelled: {target: {db}.spelled, timestamp_format: yyyy/MM/dd HH:mm:ss.SSS, null_string: ""}
   hourly: {target: {db}.hourly, partition: {region: "a/b:c", pt: "{yyyyMMddHH}"}, where: "region = 'a/b:c'", allow_empty: true}
-  monthly: {target: {db}.monthly, partition: {year: "{yyyy}", month: "{MM}"}, min_rows: 146}
+  monthly: {target: {db}.monthly, partition: {year: "{yyyy}", month: "{M}"}, min_rows: 146}
   by_number: {target: {db}.by_number, columns: [id, skuId, at]}
   by_text: {target: {db}.by_text, date_column: text}
   queried: {target: {db}.queried, query: "SELECT * FROM {db}.events WHERE at >= {start} AND at < {end}", timezone: UTC}
