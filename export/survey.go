@@ -86,11 +86,13 @@ func (r *run) surveySources(ctx context.Context, days []*day) error {
 	})
 }
 
-// fingerprintSources costs ClickHouse a pass over the rows, so it leaves out the days whose state is plain without.
+// fingerprintSources costs ClickHouse a pass over the rows, so it leaves out the days whose state is plain without,
+// and those that are about to be read whatever it is.
 func (r *run) fingerprintSources(ctx context.Context, days []*day) error {
 	return r.summarize(ctx, slices.DeleteFunc(slices.Clone(days), func(d *day) bool {
 		m := d.manifest()
-		return m == nil || m.Rows != d.source.Rows || m.Mapping.Hash != r.plan.MappingHash()
+		willRead := (d.permits.Force || d.permits.Named && !d.expiring()) && !r.DryRun
+		return willRead || m == nil || m.Rows != d.source.Rows || m.Mapping.Hash != r.plan.MappingHash()
 	}), r.ch.SummarizeEach)
 }
 

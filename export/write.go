@@ -57,19 +57,21 @@ func (r *run) publishDay(ctx context.Context, d *day, result *Result) (err error
 		return err
 	}
 	*result = r.result(d)
-	switch action, err := r.admit(ctx, d); {
+	action, err := r.admit(ctx, d)
+	if err == nil && action == state.Write {
+		if d.source, err = r.stage(ctx, d, tx); err != nil {
+			return err
+		}
+		// The rows read may be fewer than were counted, and a TTL may have begun meanwhile.
+		*result = r.result(d)
+		action, err = r.decide(d)
+	}
+	switch {
 	case err != nil || action == state.Leave:
 		return err
 	case action == state.Register:
 		result.Status = Registered
 		return tx.Register(ctx)
-	}
-	if d.source, err = r.stage(ctx, d, tx); err != nil {
-		return err
-	}
-	// The rows read may be fewer than were counted, and a TTL may have begun meanwhile.
-	if _, err := r.decide(d); err != nil {
-		return err
 	}
 	if err := r.addMissingColumns(ctx, d); err != nil {
 		return err
