@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -118,8 +119,8 @@ func TestRestoreOfTheSampleTable(t *testing.T) {
 	assert.Equal(t, "10", e.ClickHouse(summary)[0][0])
 	assert.Len(t, e.ClickHouse("SHOW TABLES FROM {db}"), 1)
 
-	for range 2 {
-		line := e.OK(args...).Line()
+	for _, url := range []string{e.Stack.ClickHouseURL, os.Getenv("CLICKHOUSE_HTTP")} {
+		line := e.OK(append(args, "--clickhouse", url)...).Line()
 		assert.Equal(t, []any{"restored", "day=" + day, 30_000, 1}, []any{line.Status, line.Partition, line.Rows, line.Files})
 		assert.Equal(t, want, e.ClickHouse(summary))
 	}
