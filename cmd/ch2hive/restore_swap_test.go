@@ -124,4 +124,7 @@ func TestRestoreOfTheSampleTable(t *testing.T) {
 		assert.Equal(t, []any{"restored", "day=" + day, 30_000, 1}, []any{line.Status, line.Partition, line.Rows, line.Files})
 		assert.Equal(t, want, e.ClickHouse(summary))
 	}
+
+	e.Hive("ALTER TABLE " + stacktest.Statistics + " SET TBLPROPERTIES ('skip.header.line.count' = '2')")
+	e.Run(append(args, "--into", "{db}.copy")...).RequireCode(3, "reads as 29999")
 }

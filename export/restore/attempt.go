@@ -34,7 +34,7 @@ func (r *run) bring(ctx context.Context, from source, read reader) error {
 		return err
 	}
 	if err == nil {
-		err = r.checkStaged(ctx, staging)
+		err = r.checkStaged(ctx, staging, from)
 	}
 	if err == nil {
 		err = staging.Swap(ctx, r.Scope, func() error { return r.lock.Check(ctx) })

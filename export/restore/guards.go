@@ -61,7 +61,10 @@ func (r *run) checkFilter(ctx context.Context) error {
 }
 
 // checkStaged decides whether the staged rows may replace those that ClickHouse holds now.
-func (r *run) checkStaged(ctx context.Context, staging *clickhouse.Staging) error {
+func (r *run) checkStaged(ctx context.Context, staging *clickhouse.Staging, from source) error {
+	if from.expected() > 0 && r.Rows != from.expected() && !r.Force {
+		return fault.Refused.Errorf("%d rows were written to the partition, but it reads as %d. Fix: see whether the Hive table's settings have changed since; --force takes it as it reads", from.expected(), r.Rows)
+	}
 	if err := staging.Reconcile(ctx, r.Rows); err != nil {
 		return err
 	}
