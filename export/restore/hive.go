@@ -16,10 +16,7 @@ import (
 )
 
 // Hive's vectorized readers get some of its own files wrong, and Hadoop's other codecs need its native libraries.
-var (
-	copySettings        = []string{"hive.vectorized.execution.enabled=false", "hive.exec.compress.output=false"}
-	transactionSettings = []string{"hive.support.concurrency=true", "hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager"}
-)
+var copySettings = []string{"hive.vectorized.execution.enabled=false", "hive.exec.compress.output=false"}
 
 // readThroughHive has Hive copy the rows as Parquet, since its text writer damages some values, and reads the copy.
 func (r *run) readThroughHive(ctx context.Context, from source, l *loader) error {
@@ -46,7 +43,7 @@ func (r *run) readThroughHive(ctx context.Context, from source, l *loader) error
 // copy leaves transactions to the server's own settings where it allows no others.
 func (r *run) copy(ctx context.Context, sql string, transactional bool) error {
 	if transactional {
-		err := r.Hive.Exec(ctx, sql, slices.Concat(copySettings, transactionSettings)...)
+		err := r.Hive.Exec(ctx, sql, slices.Concat(copySettings, hiveddl.TransactionSettings)...)
 		if !errors.Is(err, hs2.ErrSettingRefused) {
 			return err
 		}
