@@ -18,9 +18,9 @@ func TestRestoreIntoACluster(t *testing.T) {
 	const entry, shard1, shard1Twin, shard2 = "127.0.0.1", "127.0.1.1", "127.1.0.1", "127.1.1.1"
 	dir := t.TempDir()
 	t.Cleanup(func() { stacktest.Script(t, "servers/clickhouse-variants", "stop", dir) })
-	stacktest.Script(t, "servers/clickhouse-variants", "cluster", dir, "24000")
+	stacktest.Script(t, "servers/clickhouse-variants", "cluster", dir, "23500")
 	on := func(host, sql string) string {
-		response, err := http.Post("http://"+host+":24004", "text/plain", strings.NewReader(sql))
+		response, err := http.Post("http://"+host+":23504", "text/plain", strings.NewReader(sql))
 		require.NoError(t, err)
 		defer func() { _ = response.Body.Close() }()
 		answer, err := io.ReadAll(response.Body)
@@ -30,7 +30,7 @@ func TestRestoreIntoACluster(t *testing.T) {
 	}
 	e := newSwapEnv(t)
 
-	for url, key := range map[string]string{"clickhouse://" + entry + ":24000": "day", "http://" + entry + ":24004": "toYYYYMM(day)"} {
+	for url, key := range map[string]string{"clickhouse://" + entry + ":23500": "day", "http://" + entry + ":23504": "toYYYYMM(day)"} {
 		for _, host := range []string{shard1, shard1Twin, shard2} {
 			on(host, "DROP TABLE IF EXISTS t")
 			on(host, "CREATE TABLE t (day Date, n Int32) ENGINE = MergeTree PARTITION BY "+key+" ORDER BY n")
@@ -51,5 +51,5 @@ func TestRestoreIntoACluster(t *testing.T) {
 	}
 
 	stacktest.Script(t, "servers/clickhouse-variants", "stop", dir, "a2")
-	e.Run("restore", "--clickhouse", "http://"+entry+":24004", "--source", "default.everywhere", "--target", "{db}.h", "--date", restoredDay).RequireCode(1, "shard 1")
+	e.Run("restore", "--clickhouse", "http://"+entry+":23504", "--source", "default.everywhere", "--target", "{db}.h", "--date", restoredDay).RequireCode(1, "shard 1")
 }
