@@ -63,7 +63,7 @@ func (r *run) decide(d *day) (state.Action, error) {
 	permits.AllowShrink, permits.AllowEmpty = r.job.AllowShrink, r.job.AllowEmpty
 	action, err := r.facts(d).Decide(permits)
 	if err != nil && d.uncounted != nil {
-		err = fmt.Errorf("%v; %w", d.uncounted, err)
+		err = fmt.Errorf("%s; %w", d.uncounted.Error(), err)
 	}
 	return action, err
 }

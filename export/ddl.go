@@ -104,6 +104,11 @@ func (r *Runner) alterTable(ctx context.Context, source ddl.Source, table *hived
 	if err != nil || dryRun {
 		return change, err
 	}
+	if slices.Contains(change.Statements, hiveddl.SetEscape(table.Name)) {
+		if err := r.checkEscapeUnused(ctx, table); err != nil {
+			return change, err
+		}
+	}
 	var failure error
 	for _, statement := range change.Statements {
 		failure = errors.Join(failure, r.hive.Exec(ctx, statement))

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"slices"
-	"strings"
 
 	"ch2hive/export/fault"
 	"ch2hive/export/format/orc"
@@ -33,18 +30,19 @@ func (r *run) countHeld(ctx context.Context, d *day, skim bool) error {
 	if d.held.Unfinished || skim && (len(d.held.Subdirs) > 0 || d.heldBytes() > skimBytes) {
 		return nil
 	}
-	entries := slices.Clone(d.held.Files)
-	for _, name := range d.held.Subdirs {
-		entries = append(entries, hdfsio.Entry{Name: name, Dir: true})
-	}
-	rows, err := r.countEntries(ctx, d.Layout, d.held.Dir, entries)
+	var rows int64
+	err := hdfsio.ReadVisible(ctx, r.table.FS(), d.held.Dir, func(name string, file hdfsio.Reader, size int64) error {
+		more, err := countFile(d.Layout, name, file, size)
+		rows += more
+		return err
+	})
 	switch {
 	case err == nil:
 		d.heldRows = rows
 	case ctx.Err() != nil || fault.Passing(err) || errors.Is(err, fs.ErrPermission):
 		return err
 	default:
-		d.uncounted = err
+		d.uncounted = fmt.Errorf("cannot read %w", err)
 	}
 	return nil
 }
@@ -56,35 +54,7 @@ func (d *day) heldBytes() (total int64) {
 	return total
 }
 
-func (r *run) countEntries(ctx context.Context, layout hiveddl.Layout, dir string, entries []hdfsio.Entry) (total int64, err error) {
-	for _, entry := range entries {
-		name, rows := path.Join(dir, entry.Name), int64(0)
-		switch {
-		case strings.HasPrefix(entry.Name, ".") || strings.HasPrefix(entry.Name, "_"):
-		case entry.Dir:
-			var inside []hdfsio.Entry
-			if inside, err = r.table.FS().List(ctx, name); err == nil {
-				rows, err = r.countEntries(ctx, layout, name, inside)
-			}
-		case entry.Size > 0:
-			if rows, err = r.countFile(ctx, layout, name, entry.Size); err != nil {
-				err = fmt.Errorf("cannot read %s: %w", name, err)
-			}
-		}
-		if err != nil {
-			return 0, err
-		}
-		total += rows
-	}
-	return total, nil
-}
-
-func (r *run) countFile(ctx context.Context, layout hiveddl.Layout, name string, size int64) (int64, error) {
-	file, err := r.table.FS().Open(ctx, name)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = file.Close() }()
+func countFile(layout hiveddl.Layout, name string, file hdfsio.Reader, size int64) (int64, error) {
 	switch layout.Format {
 	case hiveddl.Text, hiveddl.OpenCSV:
 		return text.CountRows(name, bufio.NewReaderSize(file, 1<<16), layout)

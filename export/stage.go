@@ -14,7 +14,6 @@ import (
 	"ch2hive/export/progress"
 	"ch2hive/export/publish"
 	"ch2hive/export/transfer"
-	"ch2hive/hiveddl"
 )
 
 // readAttempts is how often a day's rows are read before a passing fault fails the day.
@@ -72,10 +71,6 @@ func (r *run) copyOnce(ctx context.Context, d *day, selections []clickhouse.Sele
 		return read, err
 	}
 	return read, r.reconcile(ctx, selections, counted, read.Rows)
-}
-
-func escapeFix(d *day) string {
-	return "add --alter, or run this in Hive, which loses nothing: " + hiveddl.SetEscape(d.Table.Name)
 }
 
 // reconcile accepts a number of rows that lies between ClickHouse's counts before and after, since rows may come and go meanwhile.

@@ -154,3 +154,11 @@ func TestAnotherToolsDebrisIsProtected(t *testing.T) {
 	e.OK(on(notes, "rollback", "--date", "yesterday")...)
 	require.Equal(t, stacktest.Rows{{"kettle"}, {"kettle"}, {"kettle"}}, notesIn(e, stacktest.DaysAgo(1)))
 }
+
+func TestAnEscapeCharacterNeverChangesOldDays(t *testing.T) {
+	e, day := withNotes(t, "EXTERNAL", commaSeparated)
+	addNotes(e, day, 1, `'\x1b[31mred'`)
+	e.OK(on(notes, "sync")...)
+	e.Run(on(notes, "sync", "--alter")...).RequireCode(3, "day="+day, "ESC")
+	require.Equal(t, stacktest.Rows{{"\x1b[31mred"}}, notesIn(e, day))
+}

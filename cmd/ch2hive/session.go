@@ -84,7 +84,7 @@ func (s *session) runJob(j job.Job, do operation) error {
 
 func (s *session) report(r export.Result) {
 	if r.Err != nil && s.Err() != nil {
-		r.Err = fmt.Errorf("stopped (%s); running it again is safe", context.Cause(s.Context.Context))
+		r.Err = fmt.Errorf("stopped (%w); running it again is safe", context.Cause(s.Context.Context))
 	}
 	s.results = append(s.results, r)
 	if s.Bool("json") {
