@@ -53,7 +53,8 @@ func (t *Transfer) Run(ctx context.Context) (total clickhouse.Summary, err error
 		total, err = t.read(ctx, parcels)
 		return err
 	})
-	return total, files.finish(group.Wait())
+	err = files.finish(group.Wait())
+	return total, err
 }
 
 func (t *Transfer) read(ctx context.Context, parcels chan<- parcel) (total clickhouse.Summary, err error) {
