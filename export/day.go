@@ -54,6 +54,10 @@ func (r *run) facts(d *day) state.Day {
 		facts.Ours, facts.Partial = true, m.Partial
 		facts.SameRows = m.Rows == d.source.Rows && m.Fingerprint == fingerprint(d.source)
 		facts.SameMapping = m.Mapping.Hash == r.plan.MappingHash()
+		// A job with no name goes by its target, and may be any job run by hand.
+		if r.job.Name != "" && m.Job != r.job.Name && !strings.EqualFold(m.Job, r.job.Target) {
+			facts.OtherJob = m.Job
+		}
 	}
 	return facts
 }
@@ -75,6 +79,7 @@ func (r *run) result(d *day) Result {
 		result.Partition = d.Spec.Path()
 	}
 	if d.err != nil {
+		result.Rows, result.SourceRows = state.Uncounted, d.source.Rows
 		return result.failed(d.err)
 	}
 	result.State = r.facts(d).State()

@@ -89,5 +89,5 @@ func (r *run) unmapped() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "Hive has no column for " + strings.Join(names, ", ") + ". Fix: add it with `ch2hive ddl --apply`, or list it in `ignore_columns`"
+	return "nothing copies the source's " + strings.Join(names, ", ") + " to Hive. Fix: add it with `ch2hive ddl --apply`, or list it in `ignore_columns`"
 }

@@ -113,7 +113,7 @@ func (r *run) addMissingColumns(ctx context.Context, d *day) error {
 
 func (r *run) newManifest(d *day) publish.Manifest {
 	return publish.Manifest{
-		Rows: d.source.Rows, Fingerprint: fingerprint(d.source), Job: r.job.Label(), Source: r.sourceName(), Partial: d.expiring(),
+		Rows: d.source.Rows, Fingerprint: fingerprint(d.source), Job: r.job.Label(), Source: r.sourceName(), Partial: d.expiring() && d.heldRows == 0,
 		Mapping: publish.Mapping{Hash: r.plan.MappingHash(), Columns: r.plan.Mapping(), Query: strings.Join(queries(d.Selections), "; ")},
 	}
 }

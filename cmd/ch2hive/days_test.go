@@ -108,9 +108,14 @@ func TestTTLNeverCostsHiveADay(t *testing.T) {
 			require.Equal(t, "archived", e.OK(on(notes, "status", "--date", old, "--json")...).Line().Status)
 			e.OK(on(notes, "backfill", "--from", old, "--to", old, "--allow-shrink", "--allow-empty")...)
 			e.Run(on(notes, "sync", "--date", old, "--allow-shrink", "--allow-empty")...).RequireCode(3, "--force")
+			e.Run(on(notes, "backfill", "--from", old, "--to", old, "--force")...).RequireCode(3, "sync --date")
+			query := e.File("jobs.yaml", "jobs: {q: {query: 'SELECT id, note FROM {db}.notes WHERE day = {date}', target: {db}.notes}}")
+			require.Equal(t, "archived", e.OK("status", "--config", query, "--date", old, "--json").Line().Status)
 			addNotes(e, stacktest.DaysAgo(1), 1, "'new'")
 			e.Run(on(notes, "sync", "--force", "--lookback", "3")...).RequireCode(3, "no rows")
 			require.Equal(t, stacktest.Rows{{"precious"}}, notesIn(e, old))
+			e.OK(on(notes, "sync", "--date", old, "--force")...)
+			require.NotContains(t, notesIn(e, old), []string{"precious"})
 		})
 	}
 }

@@ -99,3 +99,23 @@ func TestADateColumnInTwoSpellingsIsRefused(t *testing.T) {
 	e.ClickHouse("INSERT INTO {db}.events (id, text) VALUES (-1, '2024-11-03')")
 	e.Run(on("{db}.events", "sync", "--date", "2024-11-03")...).RequireCode(2, "2024/11/02", "2024-11-03", "spelling")
 }
+
+func TestJobsThatWouldLoseOrDoubleRowsAreRefused(t *testing.T) {
+	e, day := withNotes(t, "EXTERNAL", commaSeparated)
+	addNotes(e, day, 2, "'a'")
+	addNotes(e, stacktest.DaysAgo(2), 1, "'another day'")
+	e = e.With("CH2HIVE_CONFIG=" + e.File("jobs.yaml", `
+defaults: {source: {db}.notes, target: {db}.notes}
+jobs:
+  first: {where: "day <= {date}"}
+  rival: {columns: {note: "'b'"}}
+  respelled: {partition: {day: "{yyyyMMdd}"}}
+  twice: {source: [{db}.notes, '"{db}".notes']}
+`))
+	e.Run("sync", "--all").RequireCode(2, "the job first has filled", "a second time", "twice")
+	require.Equal(t, stacktest.Rows{{"a"}, {"a"}}, e.Hive("SELECT note FROM {db}.notes"))
+
+	e.Hive("ALTER TABLE {db}.notes SET TBLPROPERTIES ('skip.header.line.count'='1')")
+	require.Equal(t, "remapped", e.OK("status", "first", "--date", day, "--json").Line().Status)
+	require.NotContains(t, e.Run("status", "first", "--clickhouse", e.Stack.HTTPURL+"/db;password=hunter2").RequireCode(2).Stderr, "hunter2")
+}

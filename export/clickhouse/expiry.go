@@ -56,7 +56,16 @@ func (c *Client) Expiries(ctx context.Context, s Selection, date DateColumn, per
 // fallsDue evaluates one rule. SQL that the server rejects only leaves it in doubt.
 func (c *Client) fallsDue(ctx context.Context, s Selection, rule ttl, date DateColumn, periods []Period) (reaches []reach, sure bool, err error) {
 	const periodsPerQuery = 500
-	columns, sure := s.Table.ttlColumns(rule, date)
+	owner := s.Table
+	if rule.hidden {
+		// A view or a query may rename or leave out the columns that the rule means.
+		if own, err := describe(ctx, c.Conn, rule.table.SQL()); err == nil {
+			owner = &Table{Columns: own}
+		} else if fault.KindOf(err) != fault.Usage {
+			return nil, false, err
+		}
+	}
+	columns, sure := owner.ttlColumns(rule, date)
 	for some := range slices.Chunk(periods, periodsPerQuery) {
 		more, err := c.evaluate(ctx, rule, columns, some)
 		if fault.KindOf(err) == fault.Usage {
@@ -65,6 +74,12 @@ func (c *Client) fallsDue(ctx context.Context, s Selection, rule ttl, date DateC
 			return nil, false, err
 		}
 		reaches = append(reaches, more...)
+	}
+	for i := range reaches {
+		// A rule such as "TTL expires_at" would fall due within the period itself, which only shows the guess to be wrong.
+		if rule.hidden && reaches[i].first < periods[i].End.Unix() {
+			reaches[i] = reach{}
+		}
 	}
 	if !sure && !rule.hidden {
 		if err := c.correctByRows(ctx, s, rule, date, periods, reaches); err != nil && fault.KindOf(err) != fault.Usage {
@@ -110,7 +125,7 @@ func (t *Table) ttlColumns(rule ttl, date DateColumn) (columns []DateColumn, sur
 	for _, name := range t.mentioned(chsql.Scan(rule.expr)) {
 		column, _ := t.Column(name)
 		switch {
-		case name == date.Name && date.Expr == "":
+		case name == date.Name && date.Expr == "" && column.Type.Name == date.Type.Name:
 			columns = append(columns, date)
 		case column.Type.IsDate() || column.Type.IsDateTime():
 			columns, sure = append(columns, DateColumn{Name: name, Type: column.Type}), false

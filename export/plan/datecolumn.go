@@ -13,12 +13,15 @@ import (
 // dateColumn returns nil if no column is to pick a day's rows.
 func (p *Plan) dateColumn(ctx context.Context, ch *clickhouse.Client, s clickhouse.Selection) (*clickhouse.DateColumn, error) {
 	name := p.Job.DateColumn
-	if name == job.NoDateColumn || name == "" && hasPlaceholder(p.Job) {
+	if name == job.NoDateColumn || name == "" && job.HasPlaceholder(p.Job.Query) {
 		return nil, nil
 	}
 	if name == "" {
 		var err error
-		if name, err = DefaultDateColumn(s.Table, p.Partitioning.DateKeys(), p.Partitioning.Unit()); err != nil {
+		name, err = DefaultDateColumn(s.Table, p.Partitioning.DateKeys(), p.Partitioning.Unit())
+		if err != nil && job.HasPlaceholder(p.Job.Where) {
+			return nil, nil
+		} else if err != nil {
 			return nil, err
 		}
 	}

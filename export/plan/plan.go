@@ -14,6 +14,7 @@ import (
 	"ch2hive/export/fault"
 	"ch2hive/export/format"
 	"ch2hive/export/job"
+	"ch2hive/hiveddl"
 )
 
 // Plan is a job fitted to its tables. It holds for every day.
@@ -66,6 +67,9 @@ func (p *Plan) Mapping() []string {
 		}
 	}
 	add("timezone", p.Zone)
+	if layout, _ := p.Table.Layout(nil); layout.Format == hiveddl.Text { // DescribeTarget has checked it
+		add("text", fmt.Sprintf("delimiter %q, NULL %q, header %d, footer %d", layout.Text.Separators[0], layout.Text.Null, layout.Header, layout.Footer))
+	}
 	if p.Job.Where != "" {
 		add("where", p.Job.Where)
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"ch2hive/export/batch"
@@ -37,6 +38,9 @@ func DescribeSources(ctx context.Context, ch *clickhouse.Client, j job.Job) ([]*
 		var err error
 		if tables[i], err = ch.DescribeTable(ctx, name); err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(tables[:i], func(t *clickhouse.Table) bool { return t.Name == tables[i].Name }) {
+			return nil, fault.Usage.Errorf("`source` names %v twice, which would double its rows. Fix: remove one", tables[i].Name)
 		}
 		if j.Final != nil {
 			tables[i].Final = *j.Final

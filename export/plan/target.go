@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"ch2hive/export/fault"
@@ -66,12 +67,30 @@ func (t *Target) Spec(period job.Period) (hiveddl.Spec, error) {
 	if err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
+	for _, other := range t.Existing {
+		if t.sameDate(spec, other) && !t.has(spec) {
+			return nil, fault.Refused.Errorf("Hive has this period as %v, and %v would hold its rows a second time. Fix: spell `partition` as the table does", other, spec)
+		}
+	}
 	return spec, fault.Refused.Wrap(t.Table.CheckTwins(spec, t.Existing))
+}
+
+// sameDate reports whether two partitions differ at most in their dates' punctuation.
+func (t *Target) sameDate(a, b hiveddl.Spec) bool {
+	return slices.EqualFunc(a, b, func(x, y hiveddl.KeyValue) bool {
+		return x == y || punctuation.Replace(x.Value) == punctuation.Replace(y.Value) && slices.Contains(t.Partitioning.DateKeys(), x.Key)
+	})
+}
+
+var punctuation = strings.NewReplacer("-", "", "/", "", ".", "", "_", "", " ", "", "T", "")
+
+func (t *Target) has(spec hiveddl.Spec) bool {
+	return slices.ContainsFunc(t.Existing, func(other hiveddl.Spec) bool { return slices.Equal(spec, other) })
 }
 
 // Partition describes a partition. For one that was not registered when the run began it returns nil, without asking Hive.
 func (t *Target) Partition(ctx context.Context, catalog *hiveddl.Catalog, spec hiveddl.Spec) (*hiveddl.Partition, error) {
-	if !slices.ContainsFunc(t.Existing, func(other hiveddl.Spec) bool { return slices.Equal(spec, other) }) {
+	if !t.has(spec) {
 		return nil, nil
 	}
 	return catalog.Partition(ctx, t.Table.Name, spec)

@@ -122,6 +122,6 @@ func (t *Table) CheckRoot(ctx context.Context) error {
 	} else if len(strays) > maxNamed {
 		strays = append(strays[:maxNamed], "and more")
 	}
-	return fault.Refused.Errorf("MSCK REPAIR fails while %s holds anything but partitions; move away: %s",
+	return fault.Refused.Errorf("MSCK REPAIR fails while %s holds anything but partitions; move away, unless a partition is registered there: %s",
 		t.root.Path, strings.Join(strays, ", "))
 }

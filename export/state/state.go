@@ -41,6 +41,8 @@ type Day struct {
 	SameRows    bool
 	SameMapping bool
 	Partial     bool
+	// OtherJob, unless empty, names another job that filled the partition with rows of its own.
+	OtherJob string
 }
 
 // holdsNothing is false for a day that we registered as empty, for as long as it is so.

@@ -46,6 +46,7 @@ func TestStatesAndActions(t *testing.T) {
 		"header only":           {Day{SourceRows: 10, Registered: true}, Missing, true, Write, Write},
 		"rolled back":           {ours(func(d *Day) { d.RolledBack = true }), RolledBack, false, Leave, Write},
 		"job changed":           {ours(func(d *Day) { d.SameMapping, d.SameRows = false, false }), Remapped, false, Leave, Write},
+		"another job's":         {ours(func(d *Day) { d.SameMapping, d.OtherJob = false, "b" }), Remapped, false, Leave, refuse},
 		"a column expired":      {ours(func(d *Day) { d.Expiring, d.SameRows = true, false }), Archived, false, Leave, refuse},
 		"past snapshot":         {ours(func(d *Day) { d.PastSnapshot = true }), Archived, false, Leave, refuse},
 		"missed snapshot":       {Day{SourceRows: 10, PastSnapshot: true}, Lost, true, refuse, refuse},
@@ -67,12 +68,12 @@ func TestNoCombinationLosesRowsUnasked(t *testing.T) {
 		p := Permits{Named: on(0), Force: on(1), AllowShrink: on(2), AllowEmpty: on(3)}
 		for _, held := range []int64{Uncounted, 5} {
 			for _, source := range []int64{0, 4, 5, 6} {
-				d := Day{source, on(4), on(12), on(5), held, on(6), on(7), on(8), on(9), on(10), on(11)}
+				d := Day{source, on(4), on(12), on(5), held, on(6), on(7), on(8), on(9), on(10), on(11), ""}
 				if decide(t, d, p) != Write || p.Force && p.Named {
 					continue
 				}
 				require.NotZero(t, source, "%+v %+v", d, p)
-				require.True(t, p.Force || !d.forgetting() && held != Uncounted, "%+v %+v", d, p)
+				require.True(t, !d.forgetting() && (p.Force || held != Uncounted), "%+v %+v", d, p)
 				require.True(t, source >= held || !d.forgetting() && !d.UnsureTTL && (p.AllowShrink || p.Force), "%+v %+v", d, p)
 			}
 		}

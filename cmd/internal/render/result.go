@@ -21,8 +21,8 @@ func (c *Console) Result(r export.Result) {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s", r.Subject(), c.paint(colourOf(r), string(r.Status)))
 	if r.Status != export.Planned {
-		fmt.Fprintf(&text, ", %s rows in %s (%s), %.1f s",
-			count(r.Rows), english.Plural(r.Files, "file", ""), humanize.Bytes(uint64(r.Bytes)), r.Elapsed.Seconds())
+		fmt.Fprintf(&text, ", %s %s in %s (%s), %.1f s",
+			count(r.Rows), english.PluralWord(int(r.Rows), "row", ""), english.Plural(r.Files, "file", ""), humanize.Bytes(uint64(r.Bytes)), r.Elapsed.Seconds())
 	}
 	if r.Wrote() && r.State != state.Missing && r.State != state.Empty {
 		fmt.Fprintf(&text, "; was %s", r.State)

@@ -40,7 +40,7 @@ var errURL = errors.New("the ClickHouse URL is not understood. Fix: write clickh
 	"http(s)://… or jdbc:clickhouse://…, check its options, and percent-encode any of @ / ? # & % in the password")
 
 var (
-	urlParts    = regexp.MustCompile(`^(?i)(jdbc:(?:clickhouse|ch):)?(clickhouses?:|tcp:|https?:)?//([^/?#]+)(/[^?#@]*)?(?:\?([^#]*))?$`)
+	urlParts    = regexp.MustCompile(`^(?i)(jdbc:(?:clickhouse|ch):)?(clickhouses?:|tcp:|https?:)?//([^/?#]+)(/[^?#@;&=]*)?(?:\?([^#]*))?$`)
 	settingName = regexp.MustCompile(`^\w+$`)
 )
 
