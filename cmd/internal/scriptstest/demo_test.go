@@ -28,10 +28,15 @@ func TestDemoAndTheCommandsThatItSuggests(t *testing.T) {
 	firstDay := stacktest.DaysAgo(3)
 
 	output := stacktest.Script(t, "demo")
+	t.Log(output)
 	require.Regexp(t, `(?m)^RTE-V29 +\d+ .* RTE-V29 +\d+ `, output, "both answers, side by side")
 
 	suggested := regexp.MustCompile(`(?m)^  (eval|\./ch2hive|scripts/sql hive|scripts/stack) .*$`).FindAllString(output, -1)
-	require.Contains(t, run(t, stacktest.Root(t), "bash", "-ec", strings.Join(suggested, "\n")), firstDay+"  100000")
+	script := regexp.MustCompile(`ch2hive status .*`).ReplaceAllString(strings.Join(suggested, "\n"), `$0 || echo "exit code $$?"`)
+	output = run(t, stacktest.Root(t), "bash", "-ec", script)
+	t.Log(output)
+	require.Contains(t, output, "exit code 5\n", "two days are missing at first")
+	require.Contains(t, output, firstDay+"  100000")
 }
 
 func TestBenchmarkChecksEachContender(t *testing.T) {

@@ -5,6 +5,7 @@ package orc_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"testing"
@@ -45,15 +46,15 @@ func TestHiveSeeksToRowGroups(t *testing.T) {
 	}
 }
 
-// The last two row groups add nothing to the streams of values, and the doubles end exactly with a block.
+// The last two row groups add nothing to the streams of values, and the doubles end exactly with their fourth block.
 func TestHiveSeeksPastTheLastValue(t *testing.T) {
-	const doublesInABlock = 128 << 10 / 8
+	const values = 4 * (128 << 10) / 8
 	fields := ft.Fields(ft.Double, ft.Boolean, ft.Bigint, ft.String, ft.String, ft.List(ft.Int))
-	rows := make([]ft.Row, 30_010)
+	rows := make([]ft.Row, 80_010)
 	for i := range int64(len(rows)) {
 		rows[i] = ft.Row{i, nil, nil, nil, nil, "", ft.Row{}}
-		if i < doublesInABlock {
-			rows[i] = ft.Row{i, float64(i), i % 2, i * i, "same", fmt.Sprint(i), ft.Row{i}}
+		if i < values {
+			rows[i] = ft.Row{i, math.Sqrt(float64(i)), i % 2, i * i, "same", fmt.Sprint(i), ft.Row{i}}
 		}
 	}
 	for _, codec := range []string{"ZLIB", "NONE"} {
@@ -62,8 +63,8 @@ func TestHiveSeeksPastTheLastValue(t *testing.T) {
 			require.NoError(t, err)
 			table := ft.NewHive(t).Create(fields, "STORED AS ORC", "")
 			table.Add(ft.WriteGroups(t, f, fields, [][]ft.Row{rows}), ".orc")
-			ft.RequireSame(t, fields, rows[30_000:], table.Rows("id >= 30000"))
-			ft.RequireSame(t, fields, slices.Concat(rows[:10], rows[20_000:20_010]), table.Rows("id < 10 OR id BETWEEN 20000 AND 20009"))
+			ft.RequireSame(t, fields, rows[80_000:], table.Rows("id >= 80000"))
+			ft.RequireSame(t, fields, slices.Concat(rows[:10], rows[70_000:70_010]), table.Rows("id < 10 OR id BETWEEN 70000 AND 70009"))
 		})
 	}
 }
