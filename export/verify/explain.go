@@ -16,7 +16,7 @@ const (
 
 // explain names the columns that differ, and finds sample rows.
 func (s sides) explain(ctx context.Context, found buckets, report *Report) (err error) {
-	split := bucketing{key: rowHash}
+	split, nextDepth := bucketing{key: rowHash}, 1
 	var columns []int
 	// With a few rows the samples tell all. With unequal counts every column's digest differs, which tells nothing.
 	if len(found.differing()) > searchedBuckets && report.HiveRows == report.ClickHouseRows {
@@ -26,13 +26,13 @@ func (s sides) explain(ctx context.Context, found buckets, report *Report) (err 
 		// Buckets by the other columns keep each row together with its counterpart.
 		same := slices.DeleteFunc(upTo(len(s.fields)), func(i int) bool { return slices.Contains(columns, i) })
 		if len(columns) > 0 && len(same) > 0 {
-			split = bucketing{key: hashOf(same...)}
+			split, nextDepth = bucketing{key: hashOf(same...)}, 0
 			if found, err = s.buckets(ctx, everyRow, split); err != nil {
 				return err
 			}
 		}
 	}
-	where, err := s.narrow(ctx, found, split)
+	where, err := s.narrow(ctx, found, split, nextDepth)
 	if err != nil || where == nil {
 		return err
 	}
@@ -80,11 +80,11 @@ func (s sides) differingColumns(ctx context.Context) ([]int, error) {
 
 func (s sides) fetchLimit() int { return max(fetchedCells/len(s.fields), 1) }
 
-// narrow splits buckets that differ until they are small enough to fetch.
+// narrow splits buckets that differ by the rows' hashes, until they are small enough to fetch.
 // It returns nil if none differs any more, as when a side has changed meanwhile.
-func (s sides) narrow(ctx context.Context, found buckets, split bucketing) (where condition, err error) {
+func (s sides) narrow(ctx context.Context, found buckets, split bucketing, nextDepth int) (where condition, err error) {
 	where = everyRow
-	for depth := 1; ; depth++ {
+	for depth := nextDepth; ; depth++ {
 		ids := found.differing()
 		if len(ids) == 0 {
 			return nil, nil

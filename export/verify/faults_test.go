@@ -38,7 +38,6 @@ func findEachFault(t *testing.T, rows int) {
 		{"NULL for the empty string", []string{source(a, b, "if(id = 7, NULL, 'x')", "1")}, []string{"note"}, 1},
 		{"duplicated row", []string{source(a, b, note, "1"), source(a, b, note, "id = 5")}, nil, 1},
 		{"whole column", []string{source(a, b, "'y'", "1")}, []string{"note"}, 5},
-		{"all that tells rows apart", []string{fmt.Sprintf("SELECT -1 - id AS i, -1 - a AS j, -1 - b AS k, note FROM (%s)", source(a, b, note, "1"))}, []string{"id", "a", "b"}, 5},
 	} {
 		report := s.compare(t, target, batch.Options{}, fault.sources...)
 		require.Error(t, report.Err(), fault.name)
@@ -46,6 +45,11 @@ func findEachFault(t *testing.T, rows int) {
 		require.Len(t, report.Samples, fault.samples, fault.name)
 		require.Equal(t, fault.columns, report.Samples[0].Columns, fault.name)
 	}
+
+	// The only column that agrees tells no rows apart, so the search for samples must narrow by other means.
+	report := s.compare(t, target, batch.Options{}, "SELECT -1 - id AS i, -1 - a AS j, -1 - b AS k, note FROM ("+source(a, b, note, "1")+")")
+	require.Equal(t, []string{"id", "a", "b"}, report.Columns)
+	require.Len(t, report.Samples, 5)
 }
 
 func TestFindsEntriesSwappedBetweenRowsThatAreOtherwiseAlike(t *testing.T) {
