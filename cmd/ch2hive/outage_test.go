@@ -14,7 +14,8 @@ import (
 // stopServer returns a function that starts it again, which the end of the test calls too.
 func stopServer(t *testing.T, name string) (start func()) {
 	t.Helper()
-	start = sync.OnceFunc(func() { stacktest.Script(t, "stack", "start", name) })
+	var once sync.Once
+	start = func() { once.Do(func() { stacktest.Script(t, "stack", "start", name) }) }
 	t.Cleanup(start)
 	stacktest.Script(t, "stack", "stop", name)
 	return start
@@ -30,7 +31,7 @@ func (s *scene) rewriting() (run heldRun, old string) {
 }
 
 func TestServerThatStaysDownFailsTheRunAndKeepsTheOldDay(t *testing.T) {
-	for _, server := range []string{"clickhouse", "datanode", "hive"} {
+	for server, blamed := range map[string]string{"clickhouse": "ClickHouse at", "datanode": "datanode", "hive": "HiveServer2"} {
 		t.Run(server, func(t *testing.T) {
 			s := newScene(t)
 			run, old := s.rewriting()
@@ -40,7 +41,7 @@ func TestServerThatStaysDownFailsTheRunAndKeepsTheOldDay(t *testing.T) {
 			} else {
 				run.resume()
 			}
-			t.Log(run.Wait().RequireCode(1))
+			run.Wait().RequireCode(1, blamed)
 			start()
 			require.Equal(t, old, s.inHive())
 			s.requireTidy()
@@ -55,6 +56,6 @@ func TestRunOutlastsARestartOfTheNameNode(t *testing.T) {
 	start := stopServer(t, "namenode")
 	run.resume()
 	start()
-	t.Log(run.Wait().RequireCode(0))
+	run.Wait().RequireCode(0)
 	s.requirePublished()
 }

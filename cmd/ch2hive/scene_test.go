@@ -59,7 +59,7 @@ func newWatchedScene(t *testing.T) (_ *scene, end func()) {
 // grow adds rows that the day has not had.
 func (s *scene) grow(rows int) {
 	s.t.Helper()
-	s.ClickHouse(fmt.Sprintf("INSERT INTO %s SELECT number, hex(sipHash128(number)), toDate('%s') FROM system.numbers LIMIT %d, %d",
+	s.ClickHouse(fmt.Sprintf("INSERT INTO %s SELECT number, hex(MD5(toString(number))), toDate('%s') FROM system.numbers LIMIT %d, %d",
 		notes, s.day, s.rows, rows))
 	s.rows += rows
 }

@@ -82,7 +82,7 @@ func TestSyncOnAKerberizedClusterThroughAFailover(t *testing.T) {
 	cluster("kill", "dn1")
 	run.resume()
 	cluster("haadmin", "-ns", "prod", "-transitionToActive", "--forceactive", "nn2")
-	t.Log(run.Wait().RequireCode(0))
+	run.Wait().RequireCode(0)
 	s.requirePublished()
 
 	s.OK(on(notes, "rollback", "--date", s.day)...)
@@ -101,8 +101,8 @@ func startClickHouseVariant(t *testing.T, variant, port string) (kill func(name 
 const notesColumns = " (id Int64, note Nullable(String), day Date) "
 
 func TestSyncFromClickHouse18(t *testing.T) {
-	const url = "http://127.0.0.1:24201"
-	startClickHouseVariant(t, "old", "24200")
+	const url = "http://127.0.0.1:24121"
+	startClickHouseVariant(t, "old", "24120")
 	s := newScene(t).onClickHouse(url, url)
 	s.ClickHouse("CREATE TABLE " + notes + notesColumns + "ENGINE = MergeTree PARTITION BY day ORDER BY id")
 	s.grow(blockRows)
@@ -112,19 +112,19 @@ func TestSyncFromClickHouse18(t *testing.T) {
 
 	s.grow(1)
 	require.Equal(t, "changed", s.state())
-	s.publish("--pieces", "3", "--clickhouse", "jdbc:clickhouse://127.0.0.1:24201/default?user=reader&password=s3cret")
+	s.publish("--pieces", "3", "--clickhouse", "jdbc:clickhouse://127.0.0.1:24121/default?user=reader&password=s3cret")
 	require.Equal(t, "ok", s.state())
 	s.RequireSameDay(notes, s.day)
 }
 
 func TestSyncFromADistributedTable(t *testing.T) {
-	kill := startClickHouseVariant(t, "cluster", "24210")
+	kill := startClickHouseVariant(t, "cluster", "24130")
 	home := newScene(t)
-	s := home.onClickHouse("clickhouse://127.0.0.1:24210", "http://127.0.0.1:24214")
+	s := home.onClickHouse("clickhouse://127.0.0.1:24130", "http://127.0.0.1:24134")
 	var servers []*scene
 	// Two replicas of the first shard, and then the second shard.
 	for host, firstRow := range map[string]int{"127.0.1.1": 0, "127.1.0.1": 0, "127.1.1.1": 1_000_000} {
-		server := home.onClickHouse("", "http://"+host+":24214")
+		server := home.onClickHouse("", "http://"+host+":24134")
 		server.ClickHouse("CREATE TABLE {db}.notes" + notesColumns + "ENGINE = MergeTree PARTITION BY day ORDER BY id")
 		server.rows, servers = firstRow, append(servers, server)
 	}
@@ -147,7 +147,7 @@ func TestSyncFromADistributedTable(t *testing.T) {
 	whole := s.inHive()
 
 	kill("b")
-	t.Log(s.Run(s.sync("--force")...).RequireCode(1))
+	s.Run(s.sync("--force")...).RequireCode(1, "127.1.1.1")
 	require.Equal(t, whole, s.inHive())
 	s.requireTidy()
 }
