@@ -45,52 +45,51 @@ func TestPausedHolderChangesNothingAfterATakeover(t *testing.T) {
 	}
 }
 
-func TestKillAtRandomCallsLosesNothing(t *testing.T) {
+func TestKillAtRandomChangesLosesNothing(t *testing.T) {
 	t.Parallel()
-	const rounds = 6
+	const rounds = 5
 	random := rand.New(rand.NewPCG(4, 6))
 	s, end := newWatchedScene(t)
 	defer end()
-	s.publish()
+	firstWrite := s.countChanges()
 	s.grow(1)
-	calls := s.countCalls()
+	rewrite := s.countChanges()
 
 	for round := range rounds {
-		// Each round takes its own sixth of a run, so that together they cover all of it.
-		share := func() float64 { return (float64(round) + random.Float64()) / rounds }
 		s.day, s.rows = stacktest.DaysAgo(2+round), 0
-		for range 2 { // a first write, then a rewrite
+		for _, changes := range []int64{firstWrite, rewrite} {
 			old := s.inHive()
 			s.grow(500)
-			call := int64(share() * float64(calls))
-			s.killAtCall(call)
-			require.Contains(t, []string{old, s.inClickHouse(), guarded}, s.inHive(), "killed at call %d", call)
+			// Each round has its own fifth of a run, so that together they cover all of it.
+			change := (int64(round)*changes + random.Int64N(changes)) / rounds
+			s.killAfter(change)
+			require.Contains(t, []string{old, s.inClickHouse(), guarded}, s.inHive(), "killed after %d of %d changes", change, changes)
 			s.publish()
 		}
 	}
 }
 
-// countCalls runs undisturbed, and returns about how many calls the NameNode got.
-func (s *scene) countCalls() int64 {
-	var calls atomic.Int64
-	s.atCall(func() bool { return calls.Add(1) < 0 }, nil)
+// countChanges runs undisturbed, and returns how many calls changed HDFS.
+func (s *scene) countChanges() int64 {
+	var changes atomic.Int64
+	s.atChange(func() bool { changes.Add(1); return false }, nil)
 	s.OK(s.sync()...)
-	s.nameNode.AfterRequest(0, nil)
-	return calls.Load()
+	require.Greater(s.t, changes.Load(), int64(10))
+	return changes.Load()
 }
 
-// killAtCall lets a run that makes fewer calls end by itself.
-func (s *scene) killAtCall(n int64) {
-	var calls atomic.Int64
-	reached := s.atCall(func() bool { return calls.Add(1) > n }, stacktest.Stall)
+// killAfter lets a run that makes fewer changes end by itself.
+func (s *scene) killAfter(n int64) {
+	var changes atomic.Int64
+	reached := s.atChange(func() bool { return changes.Add(1) > n }, stacktest.Stall)
 	run := s.Start(s.sync()...)
 	select {
 	case <-reached:
 		run.Kill()
 	case <-run.Done():
 		run.Wait().RequireCode(0)
+		s.atChange(func() bool { return false }, nil)
 	}
-	s.nameNode.AfterRequest(0, nil)
 }
 
 func TestKillInMidReadLosesNothing(t *testing.T) {
@@ -114,7 +113,7 @@ func TestDeadRunIsFinishedWithoutClickHouse(t *testing.T) {
 		s.requirePublished()
 	}
 
-	s.startUntil(func() bool { return len(s.names("notes", "day="+s.day)) > 0 }).Kill()
+	s.startRegistering((*stacktest.Proxy).AfterRequest).Kill()
 	require.Empty(t, s.Partitions(notes))
 	finish()
 
@@ -201,22 +200,28 @@ func TestTerminationWaitsForASwap(t *testing.T) {
 	s.requirePublished()
 }
 
+func TestHangUpLeavesARunUnderNohupAlone(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	proxy := stacktest.NewProxy(t, s.Stack.ClickHouseURL)
+	held := heldRun{verdict: make(chan bool, 1)}
+	reached := proxy.AfterAnswer(midRead, held.wait)
+	run := s.StartProgram("nohup", append([]string{stacktest.Binary(t)}, s.sync("--clickhouse", proxy.URL)...)...)
+	s.await(reached, run)
+	run.Signal(syscall.SIGHUP)
+	held.resume()
+	run.Wait().RequireCode(0)
+	s.requirePublished()
+}
+
 func TestCutConnectionsAreRetried(t *testing.T) {
 	t.Parallel()
 	s, end := newWatchedScene(t)
 	defer end()
 
-	// A first write asks Hive for nothing between the rows and the registration.
-	hive := stacktest.NewProxy(t, s.Stack.HiveURL)
-	run := s.startReading(s.Stack.ClickHouseURL, "--hive", hive.URL)
-	cut := hive.AfterAnswer(1, stacktest.Cut)
-	run.resume()
+	run := s.startRegistering((*stacktest.Proxy).AfterAnswer)
+	run.cut()
 	run.Wait().RequireCode(0)
-	select {
-	case <-cut:
-	default:
-		t.Fatal("the run did not call Hive again")
-	}
 	s.requirePublished()
 
 	for _, url := range s.ports("default") {

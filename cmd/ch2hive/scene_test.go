@@ -7,8 +7,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -158,12 +160,17 @@ func (s *scene) startHeld(place func(hold stacktest.Fault) (reached <-chan struc
 	run := heldRun{verdict: make(chan bool, 1)}
 	reached := place(run.wait)
 	process := s.Start(args...)
+	s.await(reached, process)
+	return heldRun{process, run.verdict}
+}
+
+func (s *scene) await(reached <-chan struct{}, run *stacktest.Process) {
+	s.t.Helper()
 	select {
 	case <-reached:
-	case <-process.Done():
-		s.t.Fatalf("the run ended before the fault: %s", process.Wait())
+	case <-run.Done():
+		s.t.Fatalf("the run ended before the fault: %s", run.Wait())
 	}
-	return heldRun{process, run.verdict}
 }
 
 // startReading holds a run in the middle of the rows from the ClickHouse at url.
@@ -174,26 +181,41 @@ func (s *scene) startReading(url string, more ...string) heldRun {
 		s.sync(append(more, "--clickhouse", proxy.URL)...))
 }
 
-// startUntil holds a run at the first call to the NameNode before which now is true.
+// startUntil holds a run at the first change to HDFS before which now is true.
 func (s *scene) startUntil(now func() bool, more ...string) heldRun {
 	s.t.Helper()
-	return s.startHeld(func(hold stacktest.Fault) <-chan struct{} { return s.atCall(now, hold) }, s.sync(more...))
+	return s.startHeld(func(hold stacktest.Fault) <-chan struct{} { return s.atChange(now, hold) }, s.sync(more...))
 }
 
-// atCall asks now before each call to the NameNode, and places the fault at the first yes.
-func (s *scene) atCall(now func() bool, fault stacktest.Fault) <-chan struct{} {
+// changingCall matches a method's name after its length. It leaves out the lock's heartbeat and what Hive
+// asks about a partition, which come at no fixed place in a run.
+var changingCall = regexp.MustCompile(`\x06(create|delete|mkdirs)|\x07rename2|\x08(addBlock|complete)`)
+
+// atChange asks now before each call that changes HDFS, and places one fault at the first yes.
+func (s *scene) atChange(now func() bool, fault stacktest.Fault) <-chan struct{} {
 	reached := make(chan struct{})
-	var ask stacktest.Fault
-	ask = func(ctx context.Context) bool {
-		if now() {
-			close(reached)
-			return fault(ctx)
+	var placed atomic.Bool
+	s.nameNode.OnRequest(func(request []byte) stacktest.Fault {
+		if placed.Load() || !changingCall.Match(request) || !now() || placed.Swap(true) {
+			return nil
 		}
-		s.nameNode.AfterRequest(1, ask)
-		return true
-	}
-	s.nameNode.AfterRequest(1, ask)
+		close(reached)
+		return fault
+	})
 	return reached
+}
+
+// startRegistering holds a first write whose files are in place, at its statement to Hive or at the answer.
+func (s *scene) startRegistering(place func(*stacktest.Proxy, int, stacktest.Fault) <-chan struct{}) heldRun {
+	s.t.Helper()
+	hive := stacktest.NewProxy(s.t, s.Stack.HiveURL)
+	run := s.startReading(s.Stack.ClickHouseURL, "--hive", hive.URL)
+	// A first write asks Hive for nothing between the rows and the registration.
+	next := heldRun{run.Process, make(chan bool, 1)}
+	reached := place(hive, 1, next.wait)
+	run.resume()
+	s.await(reached, run.Process)
+	return next
 }
 
 // ports gives ClickHouse's two addresses, for a user such as "name:password".

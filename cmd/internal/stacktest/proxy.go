@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -73,6 +74,10 @@ func (p *Proxy) AfterAnswer(n int, fault Fault) <-chan struct{} { return p.answe
 // AfterRequest is AfterAnswer for bytes from the client.
 func (p *Proxy) AfterRequest(n int, fault Fault) <-chan struct{} { return p.requests.set(n, fault) }
 
+// OnRequest lets choose give a fault, or nil, for each read from a client, before any of its bytes pass.
+// It is called from every connection's goroutine, until another takes its place.
+func (p *Proxy) OnRequest(choose func(request []byte) Fault) { p.requests.choose.Store(&choose) }
+
 func (p *Proxy) serve(client net.Conn) {
 	defer client.Close()
 	server, err := net.Dial("tcp", p.server)
@@ -92,6 +97,7 @@ type tripwire struct {
 	left    int
 	fault   Fault
 	tripped chan struct{}
+	choose  atomic.Pointer[func([]byte) Fault]
 }
 
 func (w *tripwire) set(n int, fault Fault) <-chan struct{} {
@@ -121,6 +127,11 @@ func (w *tripwire) forward(ctx context.Context, to io.Writer, from io.Reader) {
 		n, err := from.Read(buffer)
 		if err != nil {
 			return
+		}
+		if choose := w.choose.Load(); choose != nil {
+			if fault := (*choose)(buffer[:n]); fault != nil && !fault(ctx) {
+				return
+			}
 		}
 		before, fault := w.take(n)
 		if _, err := to.Write(buffer[:before]); err != nil || fault != nil && !fault(ctx) {
