@@ -32,7 +32,7 @@ func (r *run) admit(ctx context.Context, d *day) (state.Action, error) {
 	if err := r.table.CheckWritable(ctx, d.Spec, d.Partition); err != nil {
 		return state.Leave, err
 	}
-	return action, d.CheckFixedKeys(ctx, r.ch)
+	return action, d.CheckKeys(ctx, r.ch)
 }
 
 func (r *run) checkReady(ctx context.Context, d *day) error {

@@ -119,3 +119,14 @@ jobs:
 	require.Equal(t, "remapped", e.OK("status", "first", "--date", day, "--json").Line().Status)
 	require.NotContains(t, e.Run("status", "first", "--clickhouse", e.Stack.HTTPURL+"/db;password=hunter2").RequireCode(2).Stderr, "hunter2")
 }
+
+func TestAMergingTableKeepsEachDaysOwnRows(t *testing.T) {
+	e, day := withNotes(t, "EXTERNAL", commaSeparated)
+	e.ClickHouse("CREATE TABLE {db}.merging (id Int64, note String, day Date, seen Date) ENGINE = ReplacingMergeTree PARTITION BY day ORDER BY id")
+	for _, row := range [][2]string{{"replaced", day}, {"kept", day}, {"later", stacktest.DaysAgo(0)}} {
+		e.ClickHouse(fmt.Sprintf("INSERT INTO {db}.merging VALUES (1, '%s', '%s', '%s')", row[0], row[1], day))
+	}
+	e.Run(on(notes, "sync", "--source", "{db}.merging", "--date-column", "seen")...).RequireCode(3, "another day")
+	e.OK(on(notes, "sync", "--source", "{db}.merging")...)
+	require.Equal(t, stacktest.Rows{{"kept"}}, notesIn(e, day))
+}

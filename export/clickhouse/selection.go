@@ -110,6 +110,10 @@ func (s Selection) Request(sql string) chconn.Request {
 	if s.Table.cluster != nil {
 		hints[staleReplicasSetting] = "0"
 	}
+	if s.Table.Final {
+		// Real merges stay within a partition. Across them, a later day's row would hide one that ClickHouse keeps for good.
+		hints["do_not_merge_across_partitions_select_final"] = "1"
+	}
 	if s.Table.Final && s.Table.finalInView {
 		hints["final"] = "1"
 	}

@@ -2,12 +2,9 @@ package plan
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"ch2hive/export/batch"
 	"ch2hive/export/clickhouse"
-	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/fault"
 	"ch2hive/export/format"
 	"ch2hive/export/format/orc"
@@ -88,25 +85,4 @@ func anyOfKind(fields []batch.Field, kind batch.Kind) bool {
 		}
 	}
 	return false
-}
-
-// CheckFixedKeys refuses rows that a partition such as region=east would give another region than their own.
-func (d *Day) CheckFixedKeys(ctx context.Context, ch *clickhouse.Client) error {
-	for _, selection := range d.Selections {
-		for _, level := range d.Spec {
-			names := named(selection.Table, level.Key)
-			if len(names) == 0 || d.ignores(level.Key) || slices.Contains(d.Partitioning.DateKeys(), level.Key) {
-				continue
-			}
-			same := fmt.Sprintf("toString(%s) = %s", chsql.Ident(names[0]), chsql.Literal(level.Value))
-			others, err := ch.Count(ctx, selection.Filtered("NOT ifNull("+same+", 0)"))
-			if err != nil {
-				return err
-			}
-			if others > 0 {
-				return fault.Refused.Errorf("%d rows have another %s than the partition's %q. Fix: add `where: %s`, or list the column in `ignore_columns`", others, names[0], level.Value, same)
-			}
-		}
-	}
-	return nil
 }

@@ -52,7 +52,7 @@ var guards = map[string]guard{
 
 // hintNames are the settings that a Request may ask for.
 var hintNames = []string{
-	"max_block_size", "final", "fallback_to_stale_replicas_for_distributed_queries",
+	"max_block_size", "final", "do_not_merge_across_partitions_select_final", "fallback_to_stale_replicas_for_distributed_queries",
 }
 
 // watchedSettings lists the settings whose values Connect asks for.
