@@ -98,7 +98,10 @@ create_metastore() {
 start_hive() {
 	local main=org.apache.hive.service.server.HiveServer2
 	! alive "$1" || return 0
-	[ "$2" = 4 ] || main=LoopbackHiveServer2
+	if [ "$2" = 3 ]; then
+		main=LoopbackHiveServer2
+		install -D /dev/stdin "${classpath%%:*}/META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider" <<<OneJobAtATime
+	fi
 	step javac "$jdk/bin/javac" -proc:none -cp "$classpath" -d "${classpath%%:*}" "$servers/hive$2"/*.java
 	start "$1" "${java[@]}" -Xmx3g "${@:3}" "$main"
 }
