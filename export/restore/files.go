@@ -25,7 +25,7 @@ const (
 // readFiles reads the partition's own files.
 func (r *run) readFiles(ctx context.Context, from source, l *loader) error {
 	if from.layout.Format == hiveddl.Parquet {
-		return l.readParquet(ctx, from.Dir, from.Files, r.Fields)
+		return l.readParquet(ctx, from.Dir, from.Files, r.Fields, parquet.ReadOptions{})
 	}
 	return l.readText(ctx, from)
 }
@@ -64,7 +64,7 @@ func inFile(name string, err error) error {
 }
 
 // readParquet reads files whose columns are stored, which become the plan's Fields in turn.
-func (l *loader) readParquet(ctx context.Context, dir string, files []hdfsio.Entry, stored []batch.Field) error {
+func (l *loader) readParquet(ctx context.Context, dir string, files []hdfsio.Entry, stored []batch.Field, options parquet.ReadOptions) error {
 	return l.eachFile(ctx, dir, files, func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader) error {
 		if entry.Size == 0 { // Hive leaves such files for tasks that had no rows
 			return nil
@@ -77,7 +77,7 @@ func (l *loader) readParquet(ctx context.Context, dir string, files []hdfsio.Ent
 		if err != nil {
 			return err
 		}
-		return parquet.Read(file, entry.Size, stored, parquet.ReadOptions{}, func(b *batch.Batch) error {
+		return parquet.Read(file, entry.Size, stored, options, func(b *batch.Batch) error {
 			rows, err := converter.Convert(b)
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 
 	"ch2hive/export/batch"
 	"ch2hive/export/fault"
+	"ch2hive/export/format/parquet"
 	"ch2hive/hdfsio"
 	"ch2hive/hdfsio/swap"
 	"ch2hive/hiveddl"
@@ -34,7 +35,7 @@ func (r *run) readThroughHive(ctx context.Context, from source, l *loader) error
 		return err
 	}
 	files = slices.DeleteFunc(files, func(file hdfsio.Entry) bool { return swap.Hidden(file.Name) })
-	if err = l.readParquet(ctx, scratch.Path, files, stored); needsHive(err) {
+	if err = l.readParquet(ctx, scratch.Path, files, stored, parquet.ReadOptions{CopiedFrom: r.Zone}); needsHive(err) {
 		return fault.Refused.Errorf("Hive's copy of the rows cannot be read exactly (%w). Fix: restore --into a table without the nested column that holds such values", err)
 	}
 	return err

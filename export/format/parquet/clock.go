@@ -19,12 +19,13 @@ const standardTimeStart = -2208988800
 type clock struct {
 	// server and writer are nil where unknown.
 	server, writer *time.Location
+	copiedFrom     *time.Location
 	proleptic      bool
 }
 
-func newClock(f *parquetgo.File, server *time.Location) clock {
+func newClock(f *parquetgo.File, options ReadOptions) clock {
 	calendar, _ := f.Lookup(prolepticKey)
-	c := clock{server: server, writer: server, proleptic: calendar == "true"}
+	c := clock{server: options.Zone, writer: options.Zone, copiedFrom: options.CopiedFrom, proleptic: calendar == "true"}
 	if name, _ := f.Lookup(zoneKey); name != "" {
 		c.writer, _ = time.LoadLocation(name) // nil for a name that only Java knows
 	}
@@ -58,10 +59,26 @@ func (k clock) timestampDecoder(e *meta.SchemaElement) (decoder, error) {
 		if t.Unix() < standardTimeStart && zone != time.UTC || t.Unix() < columnar.GregorianStart*secondsPerDay {
 			return unsupportedf("it has a timestamp before 1900, which versions of Hive show differently")
 		}
+		if k.copiedFrom != nil && mayHaveMoved(t.In(zone), k.copiedFrom) {
+			return unsupportedf("it has the time %s, which Hive may have moved out of a gap in %s's clocks", t.In(zone).Format(time.DateTime), zone)
+		}
 		_, offset := t.In(zone).Zone()
 		c.Ints, c.Nanos = append(c.Ints, t.Unix()+int64(offset)), append(c.Nanos, int32(t.Nanosecond()))
 		return nil
 	}, nil
+}
+
+// mayHaveMoved reports whether t lies just after a gap in its zone, and the clocks of origin show the matching time within the gap.
+func mayHaveMoved(t time.Time, origin *time.Location) bool {
+	start, _ := t.ZoneBounds()
+	_, offset := t.Zone()
+	_, before := start.Add(-time.Second).Zone()
+	if start.IsZero() || t.Unix()-start.Unix() >= int64(offset-before) {
+		return false
+	}
+	skipped := time.Unix(t.Unix()+int64(before), 0).UTC().Format(time.DateTime)
+	shown, _ := time.ParseInLocation(time.DateTime, skipped, origin) // it was just written in that form
+	return shown.Format(time.DateTime) == skipped
 }
 
 // int64Timestamp returns the unit of a timestamp column, else 0, and whether it holds instants and not wall clocks.

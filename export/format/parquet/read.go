@@ -33,6 +33,9 @@ type ReadOptions struct {
 	// Zone is that of Hive's servers, in which they show the timestamps of a file that names none.
 	// If it is nil, such timestamps are ErrUnsupported.
 	Zone *time.Location
+	// CopiedFrom, if set, says that Hive made the file from wall clocks of this zone. Hive moves one that its own zone skipped
+	// to just after the gap, so a timestamp that may have come there in that way is ErrUnsupported.
+	CopiedFrom *time.Location
 }
 
 // CountRows returns the number of rows that a file's footer states for its row groups, which are what Hive reads.
@@ -68,7 +71,7 @@ func Read(r io.ReaderAt, size int64, fields []batch.Field, options ReadOptions, 
 	if err != nil {
 		return err
 	}
-	rd := &reader{clock: newClock(f, options.Zone), each: each, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
+	rd := &reader{clock: newClock(f, options), each: each, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
 	if rd.columns, err = rd.planFields(fields, root); err != nil {
 		return err
 	}

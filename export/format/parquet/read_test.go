@@ -98,6 +98,21 @@ func TestReadTakesTheZoneFromTheFileThenFromTheCaller(t *testing.T) {
 	}
 }
 
+func TestReadDoubtsATimeThatHiveMayHaveMoved(t *testing.T) {
+	newYork, err := time.LoadLocation("America/New_York")
+	require.NoError(t, err)
+	fields, gapEnd := ft.Fields(ft.Timestamp), time.Date(2024, 3, 10, 7, 0, 0, 0, time.UTC)
+	for _, c := range []struct {
+		after  time.Duration
+		origin *time.Location
+		doubt  bool
+	}{{0, east, true}, {time.Hour - 1, east, true}, {time.Hour, east, false}, {-1, east, false}, {0, newYork, false}} {
+		file := write(t, "", fields, []ft.Row{{int64(0), gapEnd.Add(c.after)}}, 1)
+		_, err := read(edited(t, file, func(m *meta.FileMetaData) { m.KeyValueMetadata[0].Value = newYork.String() }), fields, parquet.ReadOptions{CopiedFrom: c.origin})
+		require.Equal(t, c.doubt, err != nil, "%+v: %v", c, err)
+	}
+}
+
 func TestReadLeavesDoubtToHive(t *testing.T) {
 	old := time.Date(1500, 1, 1, 0, 0, 0, 0, time.UTC)
 	file := write(t, "", ft.Fields(ft.Decimal(10, 2), ft.Date, ft.Timestamp), []ft.Row{{int64(0), big.NewInt(1), old, old.AddDate(300, 0, 0)}}, 1)
