@@ -6,16 +6,12 @@ import (
 	"slices"
 
 	"ch2hive/export/clickhouse/native"
-	"ch2hive/export/fault"
 	"ch2hive/export/plan"
 	"ch2hive/export/state"
 )
 
 // admit makes every check that comes before a day's rows are read, and returns what to do.
 func (r *run) admit(ctx context.Context, d *day) (state.Action, error) {
-	if r.job.Merge != nil {
-		return state.Leave, fault.Usage.Errorf("`merge` is not available yet, and this run would replace the table")
-	}
 	// A day that is not ready yet is worth a retry, whatever else is amiss. One that is expiring will never be readier.
 	if !d.expiring() {
 		if err := r.checkReady(ctx, d); err != nil {
@@ -25,6 +21,9 @@ func (r *run) admit(ctx context.Context, d *day) (state.Action, error) {
 	action, err := r.decide(d)
 	if err != nil || action != state.Write {
 		return action, err
+	}
+	if err := r.checkLoadable(d); err != nil {
+		return state.Leave, err
 	}
 	if _, err := d.Format(); err != nil {
 		return state.Leave, err

@@ -20,6 +20,8 @@ type day struct {
 	period job.Period
 	// permits are the request's. The job adds its own.
 	permits state.Permits
+	// implied means that nobody asked for the day, but the order of a merge calls for it.
+	implied bool
 	err     error
 
 	// source has a fingerprint only where that could match the manifest's.
@@ -44,8 +46,18 @@ func (d *day) expiring() bool { return !d.expiry.At.IsZero() && !time.Now().Befo
 
 func fingerprint(s clickhouse.Summary) string { return fmt.Sprintf("%016x", s.Fingerprint) }
 
+// verdict is a state.Day or a merge.Day.
+type verdict interface {
+	State() state.State
+	Differs() bool
+	Decide(state.Permits) (state.Action, error)
+}
+
 // facts looks at the clock each time, since a TTL may reach a day while it is being read.
-func (r *run) facts(d *day) state.Day {
+func (r *run) facts(d *day) verdict {
+	if r.job.Merge != nil {
+		return r.mergeFacts(d)
+	}
 	facts := state.Day{
 		SourceRows: d.source.Rows, Expiring: d.expiring(), UnsureTTL: d.expiry.Doubt != "", PastSnapshot: r.pastSnapshot(d.period),
 		HeldRows: d.heldRows, Registered: d.held.Registered && !d.held.Unfinished, RolledBack: d.held.RolledBack(),

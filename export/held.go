@@ -30,12 +30,7 @@ func (r *run) countHeld(ctx context.Context, d *day, skim bool) error {
 	if d.held.Unfinished || skim && (len(d.held.Subdirs) > 0 || d.heldBytes() > skimBytes) {
 		return nil
 	}
-	var rows int64
-	err := hdfsio.ReadVisible(ctx, r.table.FS(), d.held.Dir, func(name string, file hdfsio.Reader, size int64) error {
-		more, err := countFile(d.Layout, name, file, size)
-		rows += more
-		return err
-	})
+	rows, err := r.countForeign(ctx, d)
 	switch {
 	case err == nil:
 		d.heldRows = rows
@@ -45,6 +40,18 @@ func (r *run) countHeld(ctx context.Context, d *day, skim bool) error {
 		d.uncounted = fmt.Errorf("cannot read %w", err)
 	}
 	return nil
+}
+
+func (r *run) countForeign(ctx context.Context, d *day) (rows int64, err error) {
+	if d.Layout.Format == hiveddl.Other {
+		return r.countThroughHive(ctx, d)
+	}
+	err = hdfsio.ReadVisible(ctx, r.table.FS(), d.held.Dir, func(name string, file hdfsio.Reader, size int64) error {
+		more, err := countFile(d.Layout, name, file, size)
+		rows += more
+		return err
+	})
+	return rows, err
 }
 
 func (d *day) heldBytes() (total int64) {
@@ -60,9 +67,7 @@ func countFile(layout hiveddl.Layout, name string, file hdfsio.Reader, size int6
 		return text.CountRows(name, bufio.NewReaderSize(file, 1<<16), layout)
 	case hiveddl.Parquet:
 		return parquet.CountRows(file, size)
-	case hiveddl.ORC:
-		return orc.CountRows(file, size)
 	default:
-		return 0, errors.New("only Hive reads its format")
+		return orc.CountRows(file, size)
 	}
 }

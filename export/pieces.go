@@ -109,7 +109,7 @@ func (r *run) stagePiece(ctx context.Context, d *day, index int, selections []cl
 	if err != nil {
 		return publish.Piece{}, err
 	}
-	read, err := r.copyRows(ctx, d, selections, counted, tx)
+	read, err := r.copyRows(ctx, d, selections, counted, forSwap{tx})
 	if err != nil {
 		return publish.Piece{}, err
 	}

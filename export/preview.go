@@ -24,10 +24,14 @@ func (r *run) preview(ctx context.Context, d *day, result *Result) error {
 	if action == state.Register {
 		add("action", fmt.Sprintf("register the %d rows that are there", d.heldRows))
 	} else {
-		add("action", fmt.Sprintf("write %d rows; the day is %s", d.source.Rows, result.State))
+		verb := "write"
+		if r.job.Merge != nil {
+			verb = fmt.Sprintf("by the key %v, merge", r.plan.Key)
+		}
+		add("action", fmt.Sprintf("%s %d rows; the day is %s", verb, d.source.Rows, result.State))
 		add("query", queries(d.Selections)...)
 		add("columns", r.columnLines()...)
-		add("format", describeLayout(d.Layout))
+		add("format", describeFormat(d))
 	}
 	add("location", d.held.Location)
 	add("hive", r.statements(d)...)
@@ -50,6 +54,13 @@ func (r *run) columnLines() (lines []string) {
 		}
 	}
 	return lines
+}
+
+func describeFormat(d *day) string {
+	if d.HiveWrites() {
+		return "the table's, which Hive writes from staged ORC because " + cmp.Or(d.Layout.Reason, "the job is a merge")
+	}
+	return describeLayout(d.Layout)
 }
 
 func describeLayout(l hiveddl.Layout) string {
@@ -75,6 +86,9 @@ func (r *run) statements(d *day) (lines []string) {
 	}
 	if statement, err := hiveddl.AddColumns(d.Table.Name, d.Spec, d.Layout.Missing); err == nil && len(d.Layout.Missing) > 0 {
 		lines = append(lines, statement)
+	}
+	if d.Layout.Transactional {
+		return append(lines, "one transaction, from a staging table")
 	}
 	if !d.held.Registered {
 		return append(lines, r.registration().Statement(d.Table.Name, d.Spec, d.held.Location))

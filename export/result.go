@@ -18,6 +18,7 @@ const (
 	Written    Status = "written"
 	Registered Status = "registered"
 	Staged     Status = "staged"
+	Waiting    Status = "waiting"
 	Planned    Status = "planned"
 	Restored   Status = "restored"
 	Unmapped   Status = "unmapped"

@@ -21,16 +21,34 @@ const readAttempts = 4
 
 // stager takes the files of a day or of a piece.
 type stager interface {
+	Create(ctx context.Context, extension string) (io.WriteCloser, error)
+	Discard(ctx context.Context) error
+}
+
+// swapStage takes files for our own swap.
+type swapStage interface {
 	Create(ctx context.Context, extension string) (*publish.Writer, error)
 	Discard(ctx context.Context) error
 }
 
-// stage puts the day's files beside the partition, and returns the summary of their rows.
-func (r *run) stage(ctx context.Context, d *day, tx *publish.Tx) (clickhouse.Summary, error) {
-	if r.job.Pieces > 1 {
-		return r.gatherPieces(ctx, d, tx)
+// forSwap makes a stager of a swapStage.
+type forSwap struct{ swapStage }
+
+func (s forSwap) Create(ctx context.Context, extension string) (io.WriteCloser, error) {
+	return s.swapStage.Create(ctx, extension)
+}
+
+// stage puts the day's files beside the partition, and returns how many rows they hold. It sets d.source to what was read.
+func (r *run) stage(ctx context.Context, d *day, tx *publish.Tx) (rows int64, err error) {
+	switch {
+	case d.HiveWrites():
+		return r.stageThroughHive(ctx, d, tx)
+	case r.job.Pieces > 1:
+		d.source, err = r.gatherPieces(ctx, d, tx)
+	default:
+		d.source, err = r.copyRows(ctx, d, d.Selections, d.source.Rows, forSwap{tx})
 	}
-	return r.copyRows(ctx, d, d.Selections, d.source.Rows, tx)
+	return d.source.Rows, err
 }
 
 // copyRows starts again from nothing after a passing fault, since neither a query nor an HDFS file can be resumed.

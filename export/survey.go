@@ -32,7 +32,7 @@ func (r *run) survey(ctx context.Context, days []*day) ([]*day, error) {
 	for _, d := range days {
 		group.Go(func() error {
 			if d.Day, d.err = r.plan.Day(ctx, r.catalog, d.period); d.err == nil {
-				d.held, d.err = r.table.Inspect(ctx, d.Spec, d.Partition)
+				d.err = r.inspect(ctx, d)
 			}
 			return nil
 		})
@@ -45,7 +45,9 @@ func (r *run) survey(ctx context.Context, days []*day) ([]*day, error) {
 		// Counting reads every file, which an archive of years does not deserve each time that someone looks.
 		skim := !d.permits.Named && !d.permits.Force && d.expiring() && d.held.Registered
 		group.Go(func() error {
-			if d.err == nil {
+			if r.job.Merge != nil && d.manifest() == nil && !d.held.Empty() {
+				d.heldRows = state.Uncounted // no state of a merge depends on it
+			} else if d.err == nil {
 				d.err = r.countHeld(ctx, d, skim)
 			}
 			return nil
@@ -90,6 +92,10 @@ func (r *run) surveySources(ctx context.Context, days []*day) error {
 // and those that are about to be read whatever it is.
 func (r *run) fingerprintSources(ctx context.Context, days []*day) error {
 	return r.summarize(ctx, slices.DeleteFunc(slices.Clone(days), func(d *day) bool {
+		if r.job.Merge != nil {
+			then, merged := r.mergeFacts(d).History.Find(d.period.String())
+			return !merged || then.Rows != d.source.Rows
+		}
 		m := d.manifest()
 		willRead := (d.permits.Force || d.permits.Named && !d.expiring()) && !r.DryRun
 		return willRead || m == nil || m.Rows != d.source.Rows || m.Mapping.Hash != r.plan.MappingHash()

@@ -55,13 +55,17 @@ func (r *Runner) Backfill(ctx context.Context, request Request, report func(Resu
 }
 
 // writeDays starts with the oldest day, which ClickHouse forgets first, and goes on past one that fails.
-func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) error {
+func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) (err error) {
 	if err := r.warnOfTable(ctx); err != nil {
 		return err
 	}
+	if r.job.Merge != nil {
+		if days, err = r.withNeighbours(ctx, days); err != nil {
+			return err
+		}
+	}
 	asked := len(days)
-	days, err := r.survey(ctx, days)
-	if err != nil {
+	if days, err = r.survey(ctx, days); err != nil {
 		return err
 	}
 	if len(days) == 0 {
@@ -69,6 +73,9 @@ func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) e
 	}
 	if len(days) < asked && !days[len(days)-1].permits.Named {
 		r.Log.Info("days before " + days[0].period.String() + " do not count, as the job's data begins there")
+	}
+	if r.job.Merge != nil {
+		return r.mergeDays(ctx, days, report)
 	}
 	pending := len(slices.DeleteFunc(slices.Clone(days), r.leftAlone))
 	parallel := max(1, min(pending, cmp.Or(r.Parallel, DefaultParallel)))

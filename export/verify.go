@@ -10,7 +10,6 @@ import (
 	"ch2hive/export/job"
 	"ch2hive/export/state"
 	"ch2hive/export/verify"
-	"ch2hive/hiveddl"
 )
 
 // The statuses that Verify gives.
@@ -134,7 +133,7 @@ func (r *run) checkManifest(ctx context.Context, d *day, result *Result) (err er
 			return fault.Differs.Errorf("%s has the checksum %s where the manifest has %s", file.Name, found.CRC32C, file.CRC32C)
 		}
 	}
-	if result.Rows, err = r.relation(d).Count(ctx); err == nil && result.Rows != manifest.Rows {
+	if result.Rows, err = r.hiveRows(d).Count(ctx); err == nil && result.Rows != manifest.Rows {
 		return fault.Differs.Errorf("Hive reads %d rows where the manifest has %d", result.Rows, manifest.Rows)
 	}
 	return err
@@ -142,18 +141,10 @@ func (r *run) checkManifest(ctx context.Context, d *day, result *Result) (err er
 
 // compare runs a day's comparison and keeps it in result. A difference is an error.
 func (r *run) compare(ctx context.Context, d *day, result *Result) error {
-	report, err := verify.Comparison{ClickHouse: r.ch, Sources: d.Selections, Target: r.relation(d), Options: d.Options()}.Run(ctx)
+	report, err := verify.Comparison{ClickHouse: r.ch, Sources: d.Selections, Target: r.hiveRows(d), Options: d.Options()}.Run(ctx)
 	if err != nil {
 		return err
 	}
 	result.Comparison, result.Rows, result.SourceRows = &report, report.HiveRows, report.ClickHouseRows
 	return report.Err()
-}
-
-func (r *run) relation(d *day) verify.Relation {
-	relation := verify.Relation{Hive: r.hive, Table: d.Table.Name, Where: d.Spec.Where(), Fields: d.Fields}
-	if d.Layout.Transactional {
-		relation.Settings = hiveddl.TransactionSettings
-	}
-	return relation
 }

@@ -34,6 +34,8 @@ func (r *run) writeDay(ctx context.Context, d *day) Result {
 		err = r.preview(ctx, d, &result)
 	case r.Piece > 0:
 		err = r.stageOnePiece(ctx, d, &result)
+	case d.Layout.Transactional:
+		err = r.loadInTransaction(ctx, d, &result)
 	default:
 		err = r.publishDay(ctx, d, &result)
 	}
@@ -53,13 +55,18 @@ func (r *run) publishDay(ctx context.Context, d *day, result *Result) (err error
 		return err
 	}
 	defer func() { err = cmp.Or(err, tx.Close(ctx)) }()
-	if err := r.lookAgain(ctx, d, tx); err != nil {
+	inspect := func(ctx context.Context, d *day) (err error) {
+		d.held, err = tx.Inspect(ctx)
+		return err
+	}
+	if err := r.lookAgain(ctx, d, inspect); err != nil {
 		return err
 	}
 	*result = r.result(d)
 	action, err := r.admit(ctx, d)
+	var rows int64
 	if err == nil && action == state.Write {
-		if d.source, err = r.stage(ctx, d, tx); err != nil {
+		if rows, err = r.stage(ctx, d, tx); err != nil {
 			return err
 		}
 		// The rows read may be fewer than were counted, and a TTL may have begun meanwhile.
@@ -76,20 +83,20 @@ func (r *run) publishDay(ctx context.Context, d *day, result *Result) (err error
 	if err := r.addMissingColumns(ctx, d); err != nil {
 		return err
 	}
-	manifest, err := tx.Commit(ctx, r.newManifest(d))
+	manifest, err := tx.Commit(ctx, r.newManifest(d, rows))
 	if err == nil {
-		result.published(manifest)
+		result.published(d, manifest)
 	}
 	return err
 }
 
 // lookAgain brings the survey up to date, now that no other run can change the partition.
-func (r *run) lookAgain(ctx context.Context, d *day, tx *publish.Tx) (err error) {
+func (r *run) lookAgain(ctx context.Context, d *day, inspect func(context.Context, *day) error) (err error) {
 	before := d.held
-	if d.held, err = tx.Inspect(ctx); err != nil {
+	if err := inspect(ctx, d); err != nil {
 		return err
 	}
-	sameFiles := !before.Unfinished && len(d.held.Subdirs) == 0 && slices.Equal(before.Files, d.held.Files)
+	sameFiles := !before.Unfinished && len(before.Subdirs)+len(d.held.Subdirs) == 0 && slices.Equal(before.Files, d.held.Files)
 	if !sameFiles || d.heldRows == state.Uncounted && d.uncounted == nil {
 		if err := r.countHeld(ctx, d, false); err != nil {
 			return err
@@ -111,11 +118,16 @@ func (r *run) addMissingColumns(ctx context.Context, d *day) error {
 	return r.hive.Exec(ctx, statement)
 }
 
-func (r *run) newManifest(d *day) publish.Manifest {
-	return publish.Manifest{
-		Rows: d.source.Rows, Fingerprint: fingerprint(d.source), Job: r.job.Label(), Source: r.sourceName(), Partial: d.expiring() && d.heldRows == 0,
+// newManifest describes a partition of so many rows.
+func (r *run) newManifest(d *day, rows int64) publish.Manifest {
+	m := publish.Manifest{
+		Rows: rows, Fingerprint: fingerprint(d.source), Job: r.job.Label(), Source: r.sourceName(), Partial: d.expiring() && d.heldRows == 0,
 		Mapping: publish.Mapping{Hash: r.plan.MappingHash(), Columns: r.plan.Mapping(), Query: strings.Join(queries(d.Selections), "; ")},
 	}
+	if r.job.Merge != nil {
+		r.noteMerge(d, &m)
+	}
+	return m
 }
 
 // queries shows the selections to people, without the aliases and the row hash of the real reads.
@@ -130,8 +142,8 @@ func queries(selections []clickhouse.Selection) (lines []string) {
 	return lines
 }
 
-func (r *Result) published(m publish.Manifest) {
-	r.Status, r.Rows, r.SourceRows, r.Bytes, r.Files = Written, m.Rows, m.Rows, m.Bytes(), len(m.Files)
+func (r *Result) published(d *day, m publish.Manifest) {
+	r.Status, r.Rows, r.SourceRows, r.Bytes, r.Files = Written, m.Rows, d.source.Rows, m.Bytes(), len(m.Files)
 	if m.Partial {
 		r.Status = Status(state.Partial)
 		r.Err = fault.Differs.Errorf("ClickHouse's TTL had reached this day, so the %d rows now in Hive may not be all that there were", m.Rows)

@@ -87,7 +87,7 @@ func (o *jsonObject) storage(reported []rawColumn) (s Storage, err error) {
 	s = Storage{
 		Location: o.SD.Location, InputFormat: o.SD.InputFormat, Params: o.Parameters,
 		SerDe: o.SD.SerDeInfo.SerializationLib, SerDeParams: o.SD.SerDeInfo.Parameters,
-		Bucketed: o.SD.NumBuckets > 0, Skewed: len(o.SD.SkewedInfo.SkewedColNames) > 0,
+		Buckets: max(o.SD.NumBuckets, 0), Skewed: len(o.SD.SkewedInfo.SkewedColNames) > 0,
 	}
 	if formats[[2]string{s.SerDe, s.InputFormat}] != Other {
 		reported = o.SD.Cols

@@ -50,7 +50,7 @@ func readLabels(rows [][]*string) Storage {
 	return Storage{
 		Location: values["Location:"], InputFormat: values["InputFormat:"], Params: params["Partition Parameters:"],
 		SerDe: values["SerDe Library:"], SerDeParams: params["Storage Desc Params:"],
-		Bucketed: buckets > 0, Skewed: values["Skewed Columns:"] != "",
+		Buckets: max(buckets, 0), Skewed: values["Skewed Columns:"] != "",
 	}
 }
 

@@ -121,7 +121,7 @@ func (t *Table) format(s *Storage, props properties) (format Format, reason stri
 	switch {
 	case isTrue(t.Params["transactional"]):
 		return Other, "it is transactional"
-	case t.Bucketed || s.Bucketed:
+	case t.Buckets > 0 || s.Buckets > 0:
 		return Other, "it is bucketed"
 	case t.Skewed || s.Skewed:
 		return Other, "it is skewed"

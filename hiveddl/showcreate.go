@@ -3,6 +3,7 @@ package hiveddl
 import (
 	"context"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ var (
 	createLine   = regexp.MustCompile(`^CREATE ([A-Z ]*)(TABLE|VIEW) `)
 	clauseStart  = regexp.MustCompile(`^[A-Z]+(?: [A-Z]+)*`)
 	columnLine   = regexp.MustCompile("^`(.+?)` ([a-z][^']*?)(?: COMMENT " + literal + ")?[,)]$")
+	bucketsLine  = regexp.MustCompile(`(?m)^INTO (\d{1,9}) BUCKETS`)
 	propertyLine = regexp.MustCompile(`^'(.*?)'=` + literal + `[,)]$`)
 )
 
@@ -38,7 +40,7 @@ func parseCreateTable(name Name, ddl string) (*Table, error) {
 		Storage: Storage{
 			Columns: c.columns(""), Location: c.value("LOCATION"), InputFormat: c.value("STORED AS INPUTFORMAT"),
 			SerDe: c.value("ROW FORMAT SERDE"), SerDeParams: c.properties("WITH SERDEPROPERTIES"),
-			Params: c.properties("TBLPROPERTIES"), Bucketed: c.has("CLUSTERED BY"), Skewed: c.has("SKEWED BY"),
+			Params: c.properties("TBLPROPERTIES"), Buckets: bucketCount(ddl), Skewed: c.has("SKEWED BY"),
 			statisticsHidden: true,
 		},
 	}
@@ -48,6 +50,13 @@ func parseCreateTable(name Name, ddl string) (*Table, error) {
 		return nil, errUnknownForm
 	}
 	return t, c.err
+}
+
+func bucketCount(ddl string) (count int) {
+	if groups := bucketsLine.FindStringSubmatch(ddl); groups != nil {
+		count, _ = strconv.Atoi(groups[1]) // the pattern admits only numbers
+	}
+	return count
 }
 
 // clauses holds the indented lines below each keyword that starts a line. The columns are below "".

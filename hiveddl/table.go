@@ -36,7 +36,7 @@ type Storage struct {
 	SerDe       string
 	SerDeParams map[string]string
 	Params      map[string]string // TBLPROPERTIES, or the partition's own
-	Bucketed    bool
+	Buckets     int               // 0 if it is not bucketed
 	Skewed      bool
 
 	statisticsHidden bool // the description leaves them out of Params

@@ -144,9 +144,6 @@ func (p *Plan) unmapped(s Source) []string {
 	if s.Date != nil && s.Date.Type.IsDate() && p.Partitioning.Dated() && p.Partitioning.Unit() == job.Day {
 		used = append(used, chsql.Ident(s.Date.Name)) // the partition's value says it all
 	}
-	if p.Job.Merge != nil {
-		used = append(used, p.Job.Merge.Deleted)
-	}
 	tokens := chsql.Scan(strings.Join(used, "\n,"))
 	var names []string
 	for _, column := range s.Selection.Table.Columns {

@@ -44,15 +44,18 @@ func (p *Plan) Day(ctx context.Context, catalog *hiveddl.Catalog, period job.Per
 	return d, err
 }
 
+// HiveWrites reports whether our files are only staged, for Hive to write the partition's own from.
+func (d *Day) HiveWrites() bool { return d.Layout.Format == hiveddl.Other || d.Job.Merge != nil }
+
 // Format returns the writer of the day's files.
 func (d *Day) Format() (format.Format, error) {
 	switch layout := d.Layout; {
+	case d.HiveWrites():
+		return orc.New(d.Fields, "snappy")
 	case layout.Format == hiveddl.Parquet:
 		return parquet.New(d.Fields, layout.Codec)
 	case layout.Format == hiveddl.ORC:
 		return orc.New(d.Fields, layout.Codec)
-	case layout.Format == hiveddl.Other:
-		return nil, fault.Refused.Errorf("cannot fill %v: %s", d.Table.Name, layout.Reason)
 	case len(layout.Text.TimestampFormats) > 0 && d.holds(batch.Timestamp):
 		return nil, fault.Refused.Errorf("%v sets timestamp.formats, which Hive's two readers apply differently. Fix: use a table without it", d.Table.Name)
 	case layout.Text.RawBinary && d.holds(batch.Binary):

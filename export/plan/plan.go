@@ -21,17 +21,25 @@ import (
 type Plan struct {
 	Job job.Job
 	*Target
-	// Fields are the values that the target's columns hold.
+	// Columns are the target's, and then any DeletedColumn. Fields are the values that they hold.
+	Columns []hiveddl.Column
 	Fields  []batch.Field
 	Sources []Source
+	// Key names the columns by which a merge matches rows.
+	Key []string
 	// Zone is that of day boundaries.
 	Zone *time.Location
 }
 
 // New maps the source tables, from DescribeSources, to the target.
 func New(ctx context.Context, ch *clickhouse.Client, j job.Job, tables []*clickhouse.Table, target *Target) (p *Plan, err error) {
-	p = &Plan{Job: j, Target: target}
-	if p.Fields, err = format.Fields(target.Table.Columns); err != nil {
+	p = &Plan{Job: j, Target: target, Columns: target.Table.Columns}
+	if j.Merge != nil {
+		if err := p.fitMerge(); err != nil {
+			return nil, err
+		}
+	}
+	if p.Fields, err = format.Fields(p.Columns); err != nil {
 		return nil, fault.Refused.Wrap(err)
 	}
 	for _, table := range tables {
@@ -69,6 +77,9 @@ func (p *Plan) Mapping() []string {
 	add("timezone", p.Zone)
 	if layout, _ := p.Table.Layout(nil); layout.Format == hiveddl.Text { // DescribeTarget has checked it
 		add("text", fmt.Sprintf("delimiter %q, NULL %q, header %d, footer %d", layout.Text.Separators[0], layout.Text.Null, layout.Header, layout.Footer))
+	}
+	if p.Key != nil {
+		add("merge", p.Key)
 	}
 	if p.Job.Where != "" {
 		add("where", p.Job.Where)

@@ -65,6 +65,9 @@ func (p *Plan) newSource(ctx context.Context, ch *clickhouse.Client, table *clic
 	if s.Selection.Columns, err = mapColumns(p.Job, table, p.Table); err != nil {
 		return s, fault.Usage.Wrap(err)
 	}
+	if p.Deletes() {
+		s.Selection.Columns = append(s.Selection.Columns, p.deletedFlag(table))
+	}
 	if s.Selection, err = ch.Describe(ctx, s.Undated(anyDay())); err != nil {
 		return s, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
+	"slices"
 	"time"
 
 	"ch2hive/export/fault"
@@ -34,8 +35,10 @@ type Manifest struct {
 	Source      string  `json:"source"`
 	// Partial means that the source had already begun to forget the rows.
 	Partial bool `json:"partial,omitempty"`
-	// Merged has the last period that each job has merged in.
-	Merged map[string]Merge `json:"merged,omitempty"`
+	// Merged has the latest periods that each job has merged in, oldest first.
+	Merged map[string][]Merge `json:"merged,omitempty"`
+	// Committed stands in for Files in a transactional table.
+	Committed *Committed `json:"committed,omitempty"`
 
 	Table      string `json:"table"`
 	Partition  string `json:"partition"`
@@ -43,6 +46,14 @@ type Manifest struct {
 	RolledBack *Stamp `json:"rolled_back,omitempty"`
 	// Foreign means that a rollback put back another tool's files, of which only names and sizes are known.
 	Foreign bool `json:"foreign,omitempty"`
+}
+
+// Committed is what a transactional partition held once Hive had written it.
+type Committed struct {
+	// Entries are the names in its directory.
+	Entries []string `json:"entries"`
+	// Digest stands for its rows, as Hive reads them.
+	Digest string `json:"digest"`
 }
 
 // File is a data file.
@@ -60,11 +71,14 @@ type Mapping struct {
 	Query   string   `json:"query"`
 }
 
-// Merge is one job's last merged period.
+// Merge is a period as it was when a job merged it.
 type Merge struct {
 	Period      string `json:"period"`
 	Rows        int64  `json:"rows"`
 	Fingerprint string `json:"fingerprint"`
+	// Mapping is the hash of the job's.
+	Mapping string `json:"mapping,omitempty"`
+	Partial bool   `json:"partial,omitempty"`
 }
 
 // Stamp says who did something, and when.
@@ -86,7 +100,7 @@ func (m *Manifest) Bytes() (total int64) {
 
 func (m *Manifest) sameContent(other *Manifest) bool {
 	return m.Fingerprint != "" && m.Fingerprint == other.Fingerprint && m.Rows == other.Rows &&
-		m.Mapping.Hash == other.Mapping.Hash && maps.Equal(m.Merged, other.Merged)
+		m.Mapping.Hash == other.Mapping.Hash && maps.EqualFunc(m.Merged, other.Merged, slices.Equal)
 }
 
 // sealed is how manifests and pieces' records are stored. The checksum covers the bytes of Content.

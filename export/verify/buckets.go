@@ -11,14 +11,8 @@ import (
 // bucketBits sets the number of buckets in one pass. A difference then points to a small share of the rows.
 const bucketBits = 12
 
-// digest stands for a set of rows in any order.
-type digest struct {
-	rows int64
-	sum  uint64
-}
-
 // bucket holds both sides' digests of the rows whose key has certain bits.
-type bucket struct{ source, target digest }
+type bucket struct{ source, target Digest }
 
 // bucketing divides rows by some bits of a key. Each depth takes the next bits as well.
 type bucketing struct {
@@ -60,7 +54,7 @@ func (s sides) buckets(ctx context.Context, where condition, split bucketing) (b
 		if i >= len(source) {
 			side = &b.target
 		}
-		side.rows, side.sum = side.rows+int64(numbers[1]), side.sum+numbers[2]
+		side.Rows, side.Sum = side.Rows+int64(numbers[1]), side.Sum+numbers[2]
 		all[int64(numbers[0])] = b
 	}
 	return all, nil
@@ -82,7 +76,7 @@ func parseNumbers(row []string) ([]uint64, error) {
 
 func (all buckets) rows() (source, target int64) {
 	for _, b := range all {
-		source, target = source+b.source.rows, target+b.target.rows
+		source, target = source+b.source.Rows, target+b.target.Rows
 	}
 	return source, target
 }
@@ -103,7 +97,7 @@ func (all buckets) differing() []int64 {
 func (all buckets) size(ids []int64) int64 {
 	var rows int64
 	for _, id := range ids {
-		rows += max(all[id].source.rows, all[id].target.rows)
+		rows += max(all[id].source.Rows, all[id].target.Rows)
 	}
 	return rows
 }

@@ -23,6 +23,8 @@ type Relation struct {
 	Table hiveddl.Name
 	// Where is a condition in Hive's SQL, or empty for all rows.
 	Where string
+	// Query, unless empty, is a SELECT that gives the rows in place of Table and Where.
+	Query string
 	// Fields are the columns to compare, from format.Fields.
 	Fields []batch.Field
 	// Settings, as "key=value", are any that reading the table needs. They are left out where the server forbids them.
@@ -39,6 +41,9 @@ var readerSettings = []string{
 }
 
 func (r Relation) from() string {
+	if r.Query != "" {
+		return "FROM (" + r.Query + ") AS ch2hive_query"
+	}
 	if r.Where == "" {
 		return "FROM " + r.Table.SQL()
 	}
