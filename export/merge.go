@@ -15,9 +15,10 @@ import (
 	"ch2hive/export/state"
 )
 
-// histories are those of every job that merges into the partition. They outlast another tool's changes, unless it emptied the partition.
+// histories are those of every job that merges into the partition. They outlast another tool's changes, unless it
+// emptied or dropped the partition.
 func (d *day) histories() map[string][]publish.Merge {
-	if d.held.Manifest == nil || d.held.Empty() && !d.held.Intact {
+	if d.held.Manifest == nil || !d.held.Registered || d.held.Empty() && !d.held.Intact {
 		return nil
 	}
 	return d.held.Manifest.Merged

@@ -60,7 +60,7 @@ func (r *run) dropUncounted(ctx context.Context, days []*day) ([]*day, error) {
 		return slices.DeleteFunc(days, func(d *day) bool { return err == nil && !d.permits.Named && d.period.Before(since[0]) }), err
 	}
 	first := slices.IndexFunc(days, func(d *day) bool {
-		return d.permits.Named || d.err != nil || !slices.Contains([]state.State{state.Empty, state.Lost}, r.facts(d).State())
+		return d.permits.Named || d.implied || d.err != nil || !slices.Contains([]state.State{state.Empty, state.Lost}, r.facts(d).State())
 	})
 	if first == 0 {
 		return days, nil

@@ -43,7 +43,7 @@ func (e mergeEnv) run(args ...string) stacktest.Result {
 	return e.Run(append(args, "--config", e.config, "--json")...)
 }
 
-func statuses(r stacktest.Result) (all []string) {
+func inOrder(r stacktest.Result) (all []string) {
 	for _, line := range r.Lines() {
 		all = append(all, line.Status)
 	}
@@ -73,14 +73,14 @@ func TestMergeRewritesTextInDateOrder(t *testing.T) {
 	// Yesterday's run first merges the day that was missed, and goes no further while that one is refused.
 	e.log(3, `(2, '', [], 1), (3, 'three', [], 0), (3, 'twice', [], 0)`)
 	e.log(1, `(3, NULL, ['last'], 0), (100, 'boss', [], 0)`)
-	require.Equal(t, []string{"refused", "waiting"}, statuses(e.run("sync", "users").RequireCode(3, `duplicate keys, such as "3"`)))
+	require.Equal(t, []string{"refused", "waiting"}, inOrder(e.run("sync", "users").RequireCode(3, `duplicate keys, such as "3"`)))
 	e.ClickHouse("ALTER TABLE {db}.log DELETE WHERE `user` = 'twice' SETTINGS mutations_sync = 1")
-	require.Equal(t, []string{"written", "written"}, statuses(e.run("sync", "users").RequireCode(0)))
+	require.Equal(t, []string{"written", "written"}, inOrder(e.run("sync", "users").RequireCode(0)))
 	merged := "1 a,\nb []; 3 <NULL> [\"last\"]; " + theirs
 	require.Equal(t, merged, e.users())
 
 	files := e.List("users")
-	require.Equal(t, []string{"ok", "ok", "empty", "ok"}, statuses(e.run("sync", "users", "--lookback", "3").RequireCode(0)))
+	require.Equal(t, []string{"ok", "ok", "empty", "ok"}, inOrder(e.run("sync", "users", "--lookback", "3").RequireCode(0)))
 	e.run("status", "users").RequireCode(0)
 	require.Equal(t, "intact", e.run("verify", "users", "--date", "yesterday").RequireCode(0).Line().Status)
 	e.log(4, `(3, 'late and old', [], 0)`)
@@ -104,7 +104,7 @@ func TestMergeIntoATransactionalPartition(t *testing.T) {
 	require.Equal(t, "ok", e.run("sync", "users").RequireCode(0).Line().Status, "each job has its own history")
 
 	e.log(2, `(3, 'late', [], 0)`)
-	require.Equal(t, []string{"written", "written"}, statuses(e.run("sync", "users", "--date", first, "--force").RequireCode(0)))
+	require.Equal(t, []string{"written", "written"}, inOrder(e.run("sync", "users", "--date", first, "--force").RequireCode(0)))
 	require.Equal(t, merged+"; 3 late [] east", e.users())
 
 	e.log(1, `(NULL, 'nobody', [], 0)`)
@@ -117,4 +117,22 @@ func TestMergeRewritesWhatMergeIntoCannotChange(t *testing.T) {
 	e.log(1, `(1, 'new', [], 0), (2, '', [], 1)`)
 	e.run("sync", "users").RequireCode(0)
 	require.Equal(t, `1 new []; 3 old ["x"]`, e.users())
+}
+
+func TestMergeKeepsEveryType(t *testing.T) {
+	e := stacktest.New(t)
+	e.ClickHouse(`CREATE TABLE {db}.t (code String, born Date32, price Nullable(Decimal(38, 10)), at DateTime64(6), f Float32, v String,
+		m Map(String, Int32), s Tuple(a Int8, b Nullable(String)), day Date) ENGINE = ReplacingMergeTree ORDER BY (code, born)`)
+	e.Hive(`CREATE EXTERNAL TABLE {db}.t (code string, born date, price decimal(38,10), at timestamp, f float, v varchar(3),
+		m map<string,int>, s struct<a:tinyint,b:string>) PARTITIONED BY (shard int) STORED AS ORC`)
+	config := e.File("jobs.yaml", `jobs: {t: {source: "{db}.t", target: "{db}.t", date_column: day, ignore_columns: [day], partition: {shard: 7}, merge: {key: [code, born, shard]}}}`)
+	e.ClickHouse(fmt.Sprintf(`INSERT INTO {db}.t VALUES ('', '1900-01-01', '-1234567890123456789012345678.0000000001', '1969-12-31 23:59:58.000001', 0.1, '雷达站', {}, (1, NULL), '%[1]s'),
+		('', '2024-02-29', 1, '2024-02-29 00:00:00', 1, '', {'a': 1}, (2, ''), '%[1]s')`, stacktest.DaysAgo(2)))
+	e.OK("sync", "t", "--config", config, "--date", stacktest.DaysAgo(2))
+	e.ClickHouse(fmt.Sprintf(`INSERT INTO {db}.t VALUES ('', '2024-02-29', NULL, '2200-01-01 12:00:00.5', -0.25, 'x', {'b': 2}, (3, 'y'), '%s')`, stacktest.DaysAgo(1)))
+	e.OK("sync", "t", "--config", config)
+	e.ClickHouse("OPTIMIZE TABLE {db}.t FINAL")
+	e.RequireSame(stacktest.Comparison{Source: "{db}.t", Target: "{db}.t", Where: "1 = 1", Columns: map[string]string{"shard": "7"}})
+	require.Equal(t, 2, e.OK("rollback", "t", "--config", config, "--date", stacktest.DaysAgo(1), "--json").Line().Rows)
+	require.Equal(t, "missing", e.Run("status", "t", "--config", config, "--date", "yesterday", "--json").Line().Status)
 }
