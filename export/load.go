@@ -63,6 +63,9 @@ func (r *run) rowsToWrite(ctx context.Context, d *day, l *load.Load, staging *lo
 	if r.job.Merge == nil {
 		return l.All(staging, d.source.Rows), nil
 	}
+	if err := l.MoveApart(ctx, staging); err != nil {
+		return load.Rows{}, err
+	}
 	return merge.Merge{Load: l, Staged: staging.Name}.Rows(ctx, d.source.Rows, d.heldRows)
 }
 

@@ -53,9 +53,16 @@ func (l *Load) prefixOf(lockID string) string {
 	return l.prefix() + strings.ToLower(strings.ReplaceAll(lockID, "-", "_")) + "_"
 }
 
+// reserve names a temporary table. Close drops it even if creating it seems to fail, since the statement may have run.
+func (l *Load) reserve(role string) hiveddl.Name {
+	name := hiveddl.Name{Database: l.database(), Table: l.prefixOf(l.Lock.ID()) + role}
+	l.created = append(l.created, name)
+	return name
+}
+
 // create makes a temporary table over a new directory, by the statement that define gives.
 func (l *Load) create(ctx context.Context, role string, define func(hiveddl.Name, string) (string, error)) (hiveddl.Name, hdfsio.Location, error) {
-	name := hiveddl.Name{Database: l.database(), Table: l.prefixOf(l.Lock.ID()) + role}
+	name := l.reserve(role)
 	dir, err := l.Lock.Scratch(ctx, role)
 	if err != nil {
 		return name, dir, err
@@ -64,7 +71,6 @@ func (l *Load) create(ctx context.Context, role string, define func(hiveddl.Name
 	if err != nil {
 		return name, dir, err
 	}
-	l.created = append(l.created, name) // a statement that seems to fail may have run
 	if err := l.Hive.Pool.Exec(ctx, statement); err != nil {
 		return name, dir, fmt.Errorf("create a staging table in %s (`staging_database` chooses another database): %w", name.Database, err)
 	}

@@ -48,6 +48,21 @@ func (s *Staging) Discard(ctx context.Context) error {
 	return s.fs.Mkdir(ctx, s.dir)
 }
 
+// MoveApart lets one query read both the staged rows and the target. Hive tells a job's tables apart by their paths, and so
+// takes staged files below a table with no partitions for that table's. There it copies the rows to a place of its own.
+func (l *Load) MoveApart(ctx context.Context, s *Staging) error {
+	if len(l.Day.Spec) > 0 {
+		return nil
+	}
+	name := l.reserve("day")
+	statement := fmt.Sprintf("CREATE TABLE %s STORED AS ORC TBLPROPERTIES ('transactional'='false', 'auto.purge'='true') AS SELECT * FROM %s", name.SQL(), s.Name.SQL())
+	if err := (Hive{Pool: l.Hive.Pool}).Exec(ctx, statement); err != nil {
+		return fmt.Errorf("copy the staged rows: %w", err)
+	}
+	s.Name = name
+	return nil
+}
+
 // Rows are what a partition is to hold.
 type Rows struct {
 	// Select gives them to the writer, with the target's columns in order.
