@@ -47,6 +47,7 @@ var guardCases = []guardCase{
 	{name: "column with values", columns: "n Int32, more Int32 DEFAULT n + 1", rows: "('2024-10-16', 1, 9)", refusal: "lacks column more", flags: []string{"--force"}, want: "(1,2) (300,301)"},
 	{name: "column with defaults", columns: "n Int32, more Int32 DEFAULT n + 1", rows: "('2024-10-16', 5, 6)", flags: []string{}, want: "(1,2) (300,301)"},
 	{name: "null_string", columns: "n Int32, s Nullable(String)", job: "null_string: ''", rows: "('2024-10-16', 300, '')", refusal: "equal null_string", flags: []string{"--force"}, want: "(1,'a') (300,NULL)"},
+	{name: "variant", columns: "n Int32, s Variant(Int64, String)", rows: "('2024-10-16', 1, 7)", refusal: "from their text"},
 	{name: "outside the day", day: timesDay, columns: "n Int32, s DateTime('UTC')", job: "date_column: s + 86400", refusal: "2 of the partition's 2 rows"},
 	{name: "skipped time", day: skippedDay, columns: "n Int32, s DateTime('Europe/Berlin')", refusal: "skipped"},
 	{
@@ -102,4 +103,20 @@ func TestRestoreReplacesOnlyItsOwnPartOfATable(t *testing.T) {
 	e.ClickHouse("INSERT INTO {db}.t VALUES ('west', 20241016130000, 3), ('east', 20241016140000, 4)")
 	e.OK(args...)
 	assert.Equal(t, "('east',1) ('east',2) ('east',4) ('west',3)", sortedRows(e, "SELECT region, n FROM {db}.t"))
+}
+
+func TestRestoreRefusesOtherRulesThanTheExportsAndMergesAcrossDays(t *testing.T) {
+	e := stacktest.New(t)
+	e.Hive("CREATE EXTERNAL TABLE {db}.t (n int, seen timestamp) PARTITIONED BY (day string)")
+	e.ClickHouse("CREATE TABLE {db}.t (n Int32, seen DateTime) ENGINE = MergeTree PARTITION BY toDate(seen) ORDER BY n")
+	e.ClickHouse("CREATE TABLE {db}.merging AS {db}.t ENGINE = ReplacingMergeTree PARTITION BY toYYYYMM(seen) ORDER BY n")
+	e.ClickHouse("INSERT INTO {db}.t VALUES (5, '2024-10-16 12:00:00')")
+	jobs := e.File("jobs.yaml", "jobs: {j: {source: {db}.t, target: {db}.t, timezone: UTC, columns: {n: n * 100}}}")
+	e.OK("sync", "--config", jobs, "--date", plainDay)
+
+	restore := on("{db}.t", "restore", "--date", plainDay)
+	e.Run(restore...).RequireCode(3, `timezone "UTC"`)
+	e.Run(append(restore, "--timezone", "UTC")...).RequireCode(3, "holds n * 100")
+	e.Run(append(restore, "--timezone", "UTC", "--into", "{db}.merging")...).RequireCode(3, "other periods")
+	assert.Equal(t, "(5,'2024-10-16 12:00:00')", sortedRows(e, "SELECT * FROM {db}.t"))
 }

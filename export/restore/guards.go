@@ -2,6 +2,7 @@ package restore
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ch2hive/export/clickhouse"
@@ -14,6 +15,9 @@ const intoFix = "Fix: restore --into another table"
 // checkBeforeLoad refuses all that can be refused without Hive's rows.
 func (r *run) checkBeforeLoad(ctx context.Context) (err error) {
 	if err := r.checkExpiry(ctx); err != nil {
+		return err
+	}
+	if err := r.checkMerges(ctx); err != nil {
 		return err
 	}
 	if r.Replaced, err = r.ClickHouse.Count(ctx, r.Held()); err != nil || r.Replaced == 0 {
@@ -43,6 +47,19 @@ func (r *run) checkExpiry(ctx context.Context) error {
 			r.Selection.Table.Name, e.At.Format(time.DateTime))
 	}
 	return nil
+}
+
+// checkMerges refuses rows that the engine would merge with those of other periods, where an old row would then win over a newer.
+func (r *run) checkMerges(ctx context.Context) error {
+	table := r.Selection.Table
+	if !table.Final || r.Force || r.Date != nil && slices.Contains(table.SortingColumns, r.Date.Name) {
+		return nil
+	}
+	method, err := r.destination.Method(ctx, r.Scope)
+	if err == nil && method == clickhouse.DeleteAndAttach {
+		return fault.Refused.Errorf("%s merges rows of one key, and keeps periods apart by neither its partitions nor its key, so these rows could replace other periods'. %s, or use --force", table.Name, intoFix)
+	}
+	return err
 }
 
 // checkFilter refuses to replace rows that the job never exports.

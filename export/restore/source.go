@@ -47,6 +47,11 @@ func (r *run) open(ctx context.Context) (s source, err error) {
 			return s, err
 		}
 	}
+	if s.Intact && !r.Force {
+		if err := r.CheckMapping(s.Manifest.Mapping.Columns); err != nil {
+			return s, err
+		}
+	}
 	s.whyHive = cmp.Or(layoutErr, fieldsErr, placeErr, s.obstacle())
 	r.Files, r.Bytes = len(s.Files), 0
 	for _, file := range s.Files {
