@@ -101,6 +101,9 @@ func TestMergeIntoATransactionalPartition(t *testing.T) {
 	e.run("sync", "staff").RequireCode(0)
 	const merged = `1 new ["t"] east; 1 west ["w"] west; 100 boss [] east`
 	require.Equal(t, merged, e.users())
+	for _, file := range inTransaction(e.Env, "SELECT INPUT__FILE__NAME FROM {db}.users") {
+		require.Contains(t, file[0], "/delta_", "MERGE adds to the table, where a rewrite would make a new base")
+	}
 	require.Equal(t, "ok", e.run("sync", "users").RequireCode(0).Line().Status, "each job has its own history")
 
 	e.log(2, `(3, 'late', [], 0)`)
