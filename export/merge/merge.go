@@ -29,7 +29,7 @@ func (m Merge) Rows(ctx context.Context, staged, held int64) (load.Rows, error) 
 	case err != nil:
 		return load.Rows{}, err
 	case found.staged != staged:
-		return load.Rows{}, fmt.Errorf("Hive reads %d of the %d staged rows. Fix: run it again", found.staged, staged)
+		return load.Rows{}, fmt.Errorf("only %d of the %d staged rows show in Hive. Fix: run it again", found.staged, staged)
 	case found.held != held && held != state.Uncounted:
 		return load.Rows{}, fault.Refused.Errorf("Hive reads %d rows where the partition's files hold %d, so a merge could lose some. Fix: stop any other writer, and move files out of subdirectories", found.held, held)
 	case found.nullKeys > 0:
