@@ -48,6 +48,7 @@ var guardCases = []guardCase{
 	{name: "column with defaults", columns: "n Int32, more Int32 DEFAULT n + 1", rows: "('2024-10-16', 5, 6)", flags: []string{}, want: "(1,2) (300,301)"},
 	{name: "null_string", columns: "n Int32, s Nullable(String)", job: "null_string: ''", rows: "('2024-10-16', 300, '')", refusal: "equal null_string", flags: []string{"--force"}, want: "(1,'a') (300,NULL)"},
 	{name: "variant", columns: "n Int32, s Variant(Int64, String)", rows: "('2024-10-16', 1, 7)", refusal: "from their text"},
+	{name: "cut time", day: timesDay, columns: "n Int32, s DateTime64(3, 'UTC')", job: "timestamp_format: yyyy-MM-dd HH:mm:ss", rows: "('2024-10-27', 1, '2024-10-27 02:30:00.456')", refusal: "only as fine"},
 	{name: "outside the day", day: timesDay, columns: "n Int32, s DateTime('UTC')", job: "date_column: s + 86400", refusal: "2 of the partition's 2 rows"},
 	{name: "skipped time", day: skippedDay, columns: "n Int32, s DateTime('Europe/Berlin')", refusal: "skipped"},
 	{
@@ -119,4 +120,17 @@ func TestRestoreRefusesOtherRulesThanTheExportsAndMergesAcrossDays(t *testing.T)
 	e.Run(append(restore, "--timezone", "UTC")...).RequireCode(3, "holds n * 100")
 	e.Run(append(restore, "--timezone", "UTC", "--into", "{db}.merging")...).RequireCode(3, "other periods")
 	assert.Equal(t, "(5,'2024-10-16 12:00:00')", sortedRows(e, "SELECT * FROM {db}.t"))
+}
+
+func TestRestoreOfADayOlderThanAColumn(t *testing.T) {
+	e := stacktest.New(t)
+	createTextTable(e, "t", "n int")
+	hiveDay(e, "t", plainDay, "1\n")
+	e.Hive("ALTER TABLE {db}.t ADD COLUMNS (z int)")
+	e.ClickHouse("CREATE TABLE {db}.t (day Date, n Int32, z Int32 DEFAULT 7) ENGINE = MergeTree PARTITION BY day ORDER BY n")
+	e.ClickHouse("INSERT INTO {db}.t VALUES ('2024-10-16', 1, 5)")
+	e.Run(on("{db}.t", "restore", "--date", plainDay)...).RequireCode(3, "lacks column z")
+	e.ClickHouse("TRUNCATE TABLE {db}.t")
+	e.OK(on("{db}.t", "restore", "--date", plainDay)...)
+	assert.Equal(t, "(1,7)", sortedRows(e, "SELECT n, z FROM {db}.t"))
 }

@@ -41,6 +41,15 @@ func (r *Reverse) Day(period job.Period) (d *ReverseDay, err error) {
 	return d, d.setScope(r.Date)
 }
 
+// Within returns the plan for a partition that has only the table's first n columns. The others then count as ones that Hive lacks.
+func (d *ReverseDay) Within(n int) (*ReverseDay, error) {
+	kept, _ := slices.BinarySearch(d.Places, n)
+	whole, narrow := *d.Plan, *d.Reverse
+	whole.Fields, narrow.Plan = d.Fields[:kept], &whole
+	narrow.Places, narrow.Selection.Columns = d.Places[:kept], d.Selection.Columns[:kept]
+	return narrow.Day(d.Period)
+}
+
 // keyColumn finds the ClickHouse column that is named like a partition key.
 func (d *ReverseDay) keyColumn(level hiveddl.KeyValue) (clickhouse.TableColumn, bool) {
 	names := named(d.Selection.Table, level.Key)

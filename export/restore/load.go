@@ -52,7 +52,7 @@ func (r *run) load(ctx context.Context, staging *clickhouse.Staging, from source
 	})
 	err := group.Wait()
 	r.Rows = l.counters.Rows.Load()
-	r.guessed = append(l.guesses.notes(), guessedTypes(r.Selection.Columns)...)
+	r.guessed = append(l.guesses.notes(), r.guessedColumns()...)
 	return err
 }
 

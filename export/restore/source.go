@@ -32,6 +32,9 @@ func (r *run) findPartition(ctx context.Context) (err error) {
 	if r.partition, err = r.Catalog.Partition(ctx, r.Table.Name, r.Spec); err == nil && r.partition == nil {
 		return fault.Refused.Errorf("%v has no partition %v. Fix: see `ch2hive status` for the days that it has, or register this one with MSCK REPAIR TABLE", r.Table.Name, r.Spec)
 	}
+	if err == nil && len(r.partition.Columns) < len(r.Table.Columns) {
+		r.ReverseDay, err = r.Within(len(r.partition.Columns))
+	}
 	return err
 }
 
