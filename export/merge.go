@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,11 +16,15 @@ import (
 
 // histories are those of every job that merges into the partition. They outlast another tool's changes, unless it
 // emptied or dropped the partition.
-func (d *day) histories() map[string][]publish.Merge {
+func (d *day) histories() map[string]merge.History {
+	all := map[string]merge.History{}
 	if d.held.Manifest == nil || !d.held.Registered || d.held.Empty() && !d.held.Intact {
-		return nil
+		return all
 	}
-	return d.held.Manifest.Merged
+	for name, last := range d.held.Manifest.Merged {
+		all[name] = append(slices.Clip(d.held.Manifest.MergedBefore[name]), last)
+	}
+	return all
 }
 
 func (r *run) mergeFacts(d *day) merge.Day {
@@ -38,9 +41,12 @@ func (r *run) noteMerge(d *day, m *publish.Manifest) {
 	then, merged := facts.History.Find(facts.Now.Period)
 	m.Partial = facts.Expiring && (!merged || then.Partial)
 	facts.Now.Partial = m.Partial
-	m.Fingerprint, m.Merged = "", map[string][]publish.Merge{}
-	maps.Copy(m.Merged, d.histories())
-	m.Merged[r.job.Label()] = facts.History.With(facts.Now)
+	histories := d.histories()
+	histories[r.job.Label()] = facts.History.With(facts.Now)
+	m.Fingerprint, m.Merged, m.MergedBefore = "", map[string]publish.Merge{}, map[string][]publish.Merge{}
+	for name, h := range histories {
+		m.Merged[name], m.MergedBefore[name] = h[len(h)-1], h[:len(h)-1]
+	}
 }
 
 // checkMergeable refuses a partition of which a merge might not see all.

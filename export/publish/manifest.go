@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"slices"
 	"time"
 
 	"ch2hive/export/fault"
@@ -35,8 +34,9 @@ type Manifest struct {
 	Source      string  `json:"source"`
 	// Partial means that the source had already begun to forget the rows.
 	Partial bool `json:"partial,omitempty"`
-	// Merged has the latest periods that each job has merged in, oldest first.
-	Merged map[string][]Merge `json:"merged,omitempty"`
+	// Merged has the last period that each job has merged in, and MergedBefore some that led up to it, oldest first.
+	Merged       map[string]Merge   `json:"merged,omitempty"`
+	MergedBefore map[string][]Merge `json:"merged_before,omitempty"`
 	// Committed stands in for Files in a transactional table.
 	Committed *Committed `json:"committed,omitempty"`
 
@@ -100,7 +100,7 @@ func (m *Manifest) Bytes() (total int64) {
 
 func (m *Manifest) sameContent(other *Manifest) bool {
 	return m.Fingerprint != "" && m.Fingerprint == other.Fingerprint && m.Rows == other.Rows &&
-		m.Mapping.Hash == other.Mapping.Hash && maps.EqualFunc(m.Merged, other.Merged, slices.Equal)
+		m.Mapping.Hash == other.Mapping.Hash && maps.Equal(m.Merged, other.Merged)
 }
 
 // sealed is how manifests and pieces' records are stored. The checksum covers the bytes of Content.

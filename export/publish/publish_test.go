@@ -261,7 +261,7 @@ func TestRegisterAndReplaceManifestLeaveTheFiles(t *testing.T) {
 
 func TestATransactionalPartitionsManifest(t *testing.T) {
 	onModel(t, day, func(w *world, _ *fakeHive) {
-		r, merged := w.start(), map[string][]publish.Merge{"users": {{Period: "2024-10-16", Rows: 3, Fingerprint: "f"}}}
+		r, merged := w.start(), map[string]publish.Merge{"users": {Period: "2024-10-16", Rows: 3, Fingerprint: "f"}}
 		held, err := r.Lock(ctx, day)
 		require.NoError(w, err)
 		_, err = r.Lock(ctx, day)
@@ -297,7 +297,7 @@ func TestFormat1StaysReadable(t *testing.T) {
 		assert.Equal(w, &publish.Manifest{
 			Files: []publish.File{{Name: s.Files[0].Name, Size: 3, CRC32C: "97abb2a9"}}, Rows: 1, Fingerprint: "9f2c",
 			Mapping: publish.Mapping{Hash: "77aa", Columns: []string{"v"}, Query: "SELECT v FROM src.t"},
-			Job:     "t", Source: "src.t", Partial: true, Merged: map[string][]publish.Merge{"t": {{Period: "1", Rows: 1, Fingerprint: "9f2c"}}},
+			Job:     "t", Source: "src.t", Partial: true, Merged: map[string]publish.Merge{"t": {Period: "1", Rows: 1, Fingerprint: "9f2c"}},
 			Table: "db.t", Partition: "day=1", Written: stamp, RolledBack: &stamp,
 		}, s.Manifest)
 		require.NoError(w, w.start().rollback(true))
