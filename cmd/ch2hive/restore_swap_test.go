@@ -69,6 +69,8 @@ func TestRestoreSurvivesAKillAtEachStep(t *testing.T) {
 func TestRestoreKeepsRowsThatArriveMeanwhile(t *testing.T) {
 	e := newSwapEnv(t)
 	swapTable(e, "ReplacingMergeTree")
+	e.Run(restoreArgs("h", "t", restoredDay)...).RequireCode(3, "could replace other periods'")
+	e.ClickHouse("CREATE OR REPLACE TABLE {db}.t ENGINE = ReplacingMergeTree ORDER BY (day, n) AS SELECT * FROM {db}.t")
 	e.ClickHouse("CREATE MATERIALIZED VIEW {db}.seen ENGINE = Memory AS SELECT n FROM {db}.t")
 	hiveDay(e, "h", "2024-10-18", "3\n")
 	trap := trapStatement(t, e, "ALTER", false)
