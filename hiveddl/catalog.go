@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 )
 
 // Querier runs statements, as an hs2.Pool does. Each setting is "key=value", and holds for that statement alone.
@@ -22,11 +23,15 @@ const (
 
 var errUnknownForm = errors.New("the description is not in a form that Hive 3 or 4 prints")
 
-// Catalog reads and changes Hive's metadata. It keeps no state, and is as safe for concurrent use as its Querier.
-type Catalog struct{ hive Querier }
+// Catalog reads and changes Hive's metadata. It is as safe for concurrent use as its Querier.
+type Catalog struct {
+	hive Querier
+	// keptAsGiven has the shape of each location that Hive has been seen to register unchanged.
+	keptAsGiven sync.Map
+}
 
 // NewCatalog makes a Catalog.
-func NewCatalog(hive Querier) *Catalog { return &Catalog{hive} }
+func NewCatalog(hive Querier) *Catalog { return &Catalog{hive: hive} }
 
 // Table describes a table, in a time that does not depend on its number of partitions.
 func (c *Catalog) Table(ctx context.Context, name Name) (*Table, error) {

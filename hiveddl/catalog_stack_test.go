@@ -157,4 +157,11 @@ func TestRegisterReadsTheLocationBack(t *testing.T) {
 		assert.ErrorContains(t, h.Register(t.Context(), table.Name, spec, strings.Replace(location, "day=", "x=", 1), how), "but Hive reads")
 	}
 	assert.ErrorContains(t, h.Register(t.Context(), table.Name, day1, table.Location+"/day=1", ByMSCK), "still has no partition")
+
+	for _, day := range []string{"7", "8"} { // the second is not read back
+		h.put(table.Location+"/day="+day, day+"\n")
+		require.NoError(t, h.Register(t.Context(), table.Name, Spec{{"day", day}}, table.Location+"/day="+day, ByAdd))
+	}
+	assert.ErrorContains(t, h.Register(t.Context(), table.Name, Spec{{"day", "8"}}, table.Location+"/day=7", ByAdd), "but Hive reads")
+	assert.ElementsMatch(t, [][]string{{"7"}, {"8"}}, h.query("SELECT a FROM {db}.t WHERE day IN ('7', '8')"))
 }

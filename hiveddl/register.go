@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -31,6 +32,14 @@ func (c *Catalog) Register(ctx context.Context, table Name, spec Spec, location 
 	if err := spec.Validate(); err != nil {
 		return err
 	}
+	// Describing costs Hive as much as adding, which tells in a backfill. Without IF NOT EXISTS, success says
+	// that the partition is new, and a location that differs from a proven one only in digits needs no look.
+	shape := digits.ReplaceAllString(location, "0")
+	if _, proven := c.keptAsGiven.Load(shape); proven && how == ByAdd {
+		if c.hive.ExecIdempotent(ctx, addPartition(table, "", spec, location)) == nil {
+			return nil
+		}
+	}
 	if err := c.hive.ExecIdempotent(ctx, how.Statement(table, spec, location)); err != nil {
 		return fmt.Errorf("register %v in %v: %w", spec, table, err)
 	}
@@ -44,8 +53,11 @@ func (c *Catalog) Register(ctx context.Context, table Name, spec Spec, location 
 		return unsupportedf("the files are in %s, but Hive reads partition %v of %v from %s: run again to write there",
 			location, spec, table, partition.Location)
 	}
+	c.keptAsGiven.Store(shape, true)
 	return nil
 }
+
+var digits = regexp.MustCompile(`[0-9]`)
 
 // sameLocation compares a location with the one that Hive made of it, by adding its file system if it had none.
 func sameLocation(given, registered string) bool {

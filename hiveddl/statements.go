@@ -15,7 +15,11 @@ var TransactionSettings = []string{"hive.support.concurrency=true", "hive.txn.ma
 // AddPartition registers a directory as a partition. It is safe to repeat, and leaves an existing partition alone.
 // The location is always given, because without one Hive records zero rows and trusts that.
 func AddPartition(table Name, spec Spec, location string) string {
-	return fmt.Sprintf("ALTER TABLE %s ADD IF NOT EXISTS %s LOCATION %s", table.SQL(), spec.SQL(), QuoteString(location))
+	return addPartition(table, "IF NOT EXISTS ", spec, location)
+}
+
+func addPartition(table Name, condition string, spec Spec, location string) string {
+	return fmt.Sprintf("ALTER TABLE %s ADD %s%s LOCATION %s", table.SQL(), condition, spec.SQL(), QuoteString(location))
 }
 
 // RepairTable registers every partition directory that Hive does not know yet. It is safe to repeat.
