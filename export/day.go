@@ -66,8 +66,8 @@ func (r *run) facts(d *day) verdict {
 		facts.Ours, facts.Partial = true, m.Partial
 		facts.SameRows = m.Rows == d.source.Rows && m.Fingerprint == fingerprint(d.source)
 		facts.SameMapping = m.Mapping.Hash == r.plan.MappingHash()
-		// A job with no name goes by its target, and may be any job run by hand.
-		if r.job.Name != "" && m.Job != r.job.Name && !strings.EqualFold(m.Job, r.job.Target) {
+		// A job with no name goes by its target, and may be any job run by hand. Merged rows are never a plain job's own.
+		if len(m.Merged) > 0 || r.job.Name != "" && m.Job != r.job.Name && !strings.EqualFold(m.Job, r.job.Target) {
 			facts.OtherJob = m.Job
 		}
 	}

@@ -70,6 +70,11 @@ func (r *Runner) rollbackPartition(ctx context.Context, table *publish.Table, ta
 	if layout.Transactional {
 		return fault.Refused.Errorf("%v is transactional, so Hive keeps no earlier version. Fix: write the day again with sync", target.Table.Name)
 	}
+	if r.job.Merge != nil && !request.Undo {
+		if err := r.checkLastMerge(ctx, table, spec, partition, result.Period); err != nil {
+			return err
+		}
+	}
 	if request.DryRun {
 		return previewRollback(ctx, table, spec, partition, request.Undo, result)
 	}
@@ -91,6 +96,18 @@ func (r *Runner) rollbackPartition(ctx context.Context, table *publish.Table, ta
 	held, err := tx.Inspect(ctx)
 	result.holding(held)
 	return err
+}
+
+// checkLastMerge refuses to undo another day's merge than the one that was named.
+func (r *Runner) checkLastMerge(ctx context.Context, table *publish.Table, spec hiveddl.Spec, partition *hiveddl.Partition, period job.Period) error {
+	held, err := table.Inspect(ctx, spec, partition)
+	if err != nil || held.Manifest == nil || held.RolledBack() {
+		return err
+	}
+	if last := held.Manifest.Merged[r.job.Label()].Period; last != period.String() {
+		return fault.Refused.Errorf("only the last merge can be rolled back, and this job's was of %s. Fix: name that date", cmp.Or(last, "no day"))
+	}
+	return nil
 }
 
 func previewRollback(ctx context.Context, table *publish.Table, spec hiveddl.Spec, partition *hiveddl.Partition, undo bool, result *Result) error {

@@ -136,6 +136,7 @@ func TestMergeKeepsEveryType(t *testing.T) {
 	e.OK("sync", "t", "--config", config)
 	e.ClickHouse("OPTIMIZE TABLE {db}.t FINAL")
 	e.RequireSame(stacktest.Comparison{Source: "{db}.t", Target: "{db}.t", Where: "1 = 1", Columns: map[string]string{"shard": "7"}})
+	e.Run("rollback", "t", "--config", config, "--date", stacktest.DaysAgo(2)).RequireCode(3, "last merge")
 	require.Equal(t, 2, e.OK("rollback", "t", "--config", config, "--date", stacktest.DaysAgo(1), "--json").Line().Rows)
 	require.Equal(t, "missing", e.Run("status", "t", "--config", config, "--date", "yesterday", "--json").Line().Status)
 }

@@ -42,10 +42,13 @@ func (p *Plan) fitMerge() error {
 func (p *Plan) Deletes() bool { return p.Job.Merge != nil && p.Job.Merge.Deleted != "" }
 
 // deletedFlag takes NULL for false, as WHERE does.
-func (p *Plan) deletedFlag(source *clickhouse.Table) clickhouse.Column {
+func (p *Plan) deletedFlag(source *clickhouse.Table) (clickhouse.Column, error) {
 	value := chsql.Group(p.Job.Merge.Deleted)
 	if names := named(source, p.Job.Merge.Deleted); len(names) == 1 {
+		if column, _ := source.Column(names[0]); column.Type.IsText() || column.Type.Enum != nil {
+			return clickhouse.Column{}, fault.Usage.Errorf("merge: `deleted` names a column of type %s, which has no plain false. Fix: write a condition, such as \"%s = 'yes'\"", column.Type.Name, column.Name)
+		}
 		value = chsql.Ident(names[0])
 	}
-	return clickhouse.Column{Name: DeletedColumn, Expr: "toUInt8(ifNull(" + value + " != 0, 0))"}
+	return clickhouse.Column{Name: DeletedColumn, Expr: "toUInt8(ifNull(" + value + " != 0, 0))"}, nil
 }

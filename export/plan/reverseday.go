@@ -128,6 +128,9 @@ func (d *ReverseDay) Held() clickhouse.Selection {
 // Caveats names the columns that do not simply come back.
 func (d *ReverseDay) Caveats() []string {
 	caveats := slices.Clone(d.caveats)
+	if !d.Partitioning.Dated() {
+		caveats = append(caveats, "Hive keeps no version for each date, so these are the rows that it holds now")
+	}
 	for _, column := range d.Selection.Table.Columns {
 		_, isConstant := d.Load.Constants[column.Name]
 		if !isConstant && column.DefaultKind != "ALIAS" && !slices.Contains(d.filled(), column.Name) {

@@ -66,7 +66,11 @@ func (p *Plan) newSource(ctx context.Context, ch *clickhouse.Client, table *clic
 		return s, fault.Usage.Wrap(err)
 	}
 	if p.Deletes() {
-		s.Selection.Columns = append(s.Selection.Columns, p.deletedFlag(table))
+		flag, err := p.deletedFlag(table)
+		if err != nil {
+			return s, err
+		}
+		s.Selection.Columns = append(s.Selection.Columns, flag)
 	}
 	if s.Selection, err = ch.Describe(ctx, s.Undated(anyDay())); err != nil {
 		return s, err
