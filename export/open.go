@@ -20,8 +20,8 @@ type run struct {
 	plan  *plan.Plan
 	table *publish.Table
 	start time.Time
-	// workers is each day's share of the cores.
-	workers int
+	// workers is each day's share of the cores, and otherWorkers that of the days written beside it.
+	workers, otherWorkers int
 }
 
 // open describes both ends at once and fits them together. A run that will write first finishes

@@ -72,7 +72,8 @@ func (r *run) copyOnce(ctx context.Context, d *day, selections []clickhouse.Sele
 	t := transfer.Transfer{
 		Client: r.ch, Selections: selections, Fields: d.Fields, Options: d.Options(),
 		Create:  func(extension string) (io.WriteCloser, error) { return to.Create(ctx, extension) },
-		Workers: r.workers, FileBytes: transfer.DefaultFileBytes, Counters: &progress.Counters{Expected: counted},
+		Workers: r.workers, OtherWorkers: r.otherWorkers,
+		FileBytes: transfer.DefaultFileBytes, Counters: &progress.Counters{Expected: counted},
 	}
 	if t.Format, err = d.Format(); err != nil {
 		return read, err

@@ -80,6 +80,7 @@ func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) (
 	pending := len(slices.DeleteFunc(slices.Clone(days), r.leftAlone))
 	parallel := max(1, min(pending, cmp.Or(r.Parallel, DefaultParallel)))
 	r.workers = max(1, r.threads()/parallel)
+	r.otherWorkers = r.workers * (parallel - 1)
 
 	var group errgroup.Group
 	var reporting sync.Mutex

@@ -17,8 +17,8 @@ type Format interface {
 
 // File is one output file, which many goroutines fill at once. The order of its rows is not defined.
 type File interface {
-	// NewWriter returns a Writer for one goroutine.
-	NewWriter() Writer
+	// NewWriter returns a Writer for one goroutine. So many Writers, of this file and others, share one budget of memory.
+	NewWriter(writers int) Writer
 	// Close ends the file, after every Writer is closed. A file with no rows is valid.
 	Close() error
 }

@@ -25,10 +25,12 @@ type Transfer struct {
 	Options batch.Options
 	Format  format.Format
 	// Create starts a file whose name ends in the extension.
-	Create    func(extension string) (io.WriteCloser, error)
-	Workers   int
-	FileBytes int64
-	Counters  *progress.Counters
+	Create  func(extension string) (io.WriteCloser, error)
+	Workers int
+	// OtherWorkers are those of the days being written at the same time, which share the memory.
+	OtherWorkers int
+	FileBytes    int64
+	Counters     *progress.Counters
 }
 
 // parcel is a block on its way to a worker.

@@ -50,7 +50,7 @@ func (w *worker) write(p parcel) error {
 		if w.output, err = w.files.take(w.number); err != nil {
 			return err
 		}
-		w.writer = w.output.NewWriter()
+		w.writer = w.output.NewWriter(w.files.Workers + w.files.OtherWorkers)
 	}
 	if err := w.writer.Write(rows); err != nil {
 		return err

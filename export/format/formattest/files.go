@@ -29,7 +29,7 @@ func Write(t testing.TB, r *rand.Rand, f format.Format, fields []batch.Field, ro
 	var group errgroup.Group
 	for _, share := range shares {
 		group.Go(func() error {
-			w := file.NewWriter()
+			w := file.NewWriter(1)
 			for _, b := range share {
 				if err := w.Write(b); err != nil {
 					return err
@@ -50,7 +50,7 @@ func WriteGroups(t testing.TB, f format.Format, fields []batch.Field, groups [][
 	file, err := f.Create(&out)
 	require.NoError(t, err)
 	for _, rows := range groups {
-		w := file.NewWriter()
+		w := file.NewWriter(1)
 		require.NoError(t, w.Write(Batch(Rand(0), fields, rows)))
 		require.NoError(t, w.Close())
 	}
@@ -64,7 +64,7 @@ func DropRefused(t testing.TB, r *rand.Rand, f format.Format, fields []batch.Fie
 	t.Helper()
 	file, err := f.Create(io.Discard)
 	require.NoError(t, err)
-	w := file.NewWriter()
+	w := file.NewWriter(1)
 	for part := range slices.Chunk(rows, 16) {
 		for len(part) > 0 {
 			err := w.Write(Batch(r, fields, part))
@@ -75,7 +75,7 @@ func DropRefused(t testing.TB, r *rand.Rand, f format.Format, fields []batch.Fie
 			require.True(t, ok, "%v", err)
 			require.NotNil(t, part[e.Row][e.Column], "a NULL in column %d was refused: %v", e.Column, err)
 			refused, part[e.Row][e.Column] = append(refused, part[e.Row][e.Column]), nil
-			w = file.NewWriter()
+			w = file.NewWriter(1)
 		}
 	}
 	return refused

@@ -90,9 +90,9 @@ type file struct {
 	stripeStats message // of Metadata
 }
 
-func (f *file) NewWriter() format.Writer {
+func (f *file) NewWriter(writers int) format.Writer {
 	s := &scratch{compressors: compressors(f.codec), trials: columnar.Trials{}}
-	return f.table.NewWriter(func() columnar.Group { return newStripe(f, s) })
+	return f.table.NewWriter(writers, func() columnar.Group { return newStripe(f, s) })
 }
 
 // Fields that CountRows reads too.

@@ -58,7 +58,7 @@ func TestARefusalNamesTheOuterCell(t *testing.T) {
 	require.NoError(t, err)
 	file, err := f.Create(io.Discard)
 	require.NoError(t, err)
-	w := file.NewWriter()
+	w := file.NewWriter(1)
 
 	err = w.Write(ft.Batch(ft.Rand(1), fields, []ft.Row{
 		{int64(0), nil, ft.Row{good, good, good}}, {int64(1), nil, ft.Row{}}, {int64(2), nil, ft.Row{bad, good}}, {int64(3), nil, ft.Row{}},

@@ -1,6 +1,6 @@
 // Package parquet writes Parquet files that Hive 3.1 and 4 read alike, and reads Parquet files as Hive would.
 //
-// The writer lays out pages itself, from parquet-go's encoders, hash tables and metadata types,
+// The writer lays out pages itself, from parquet-go's encoders and metadata types,
 // because that library's own writers take values one at a time.
 package parquet
 
@@ -86,9 +86,9 @@ type file struct {
 	groups []meta.RowGroup
 }
 
-func (f *file) NewWriter() format.Writer {
+func (f *file) NewWriter(writers int) format.Writer {
 	s := &scratch{compress: f.codec.new(), trials: columnar.Trials{}}
-	return f.table.NewWriter(func() columnar.Group { return newRowGroup(f, s) })
+	return f.table.NewWriter(writers, func() columnar.Group { return newRowGroup(f, s) })
 }
 
 func (f *file) Close() error {

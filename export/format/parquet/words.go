@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	meta "github.com/parquet-go/parquet-go/format"
-	"github.com/parquet-go/parquet-go/hashprobe"
 
 	"ch2hive/export/batch"
 	"ch2hive/export/format/internal/columnar"
@@ -20,9 +19,8 @@ type wordValues struct {
 	width  int
 	ints   columnar.IntBounds
 	floats columnar.FloatBounds
-	// table numbers the entries. It is nil when there is no dictionary.
-	table   *hashprobe.Int64Table
-	entries []int64
+	// dictionary is nil once it is given up.
+	dictionary *columnar.WordDictionary
 }
 
 func newWordValues(t batch.Type, s *scratch) *wordValues {
@@ -36,32 +34,17 @@ func newWordValues(t batch.Type, s *scratch) *wordValues {
 	case batch.Date:
 		v.width = 4
 	}
-	v.table = hashprobe.NewInt64Table(64, 0.6)
+	v.dictionary = &columnar.WordDictionary{}
 	return v
 }
 
 func (v *wordValues) add(p *pending, c *batch.Column, rows []int32) {
 	words := v.gather(c, rows)
-	if v.table == nil {
+	if v.dictionary == nil {
 		p.plain = v.appendPlain(p.plain, words)
 		return
 	}
-	start := len(p.ids)
-	p.ids = slices.Grow(p.ids, len(words))[:start+len(words)]
-	ids := p.ids[start:]
-	// The table grows for the worst case of each call, so small calls keep it in the CPU's cache.
-	const probe = 256
-	for i := 0; i < len(words); i += probe {
-		end := min(i+probe, len(words))
-		if v.table.Probe(words[i:end], ids[i:end]) == 0 {
-			continue
-		}
-		for j := i; j < end; j++ {
-			if int(ids[j]) == len(v.entries) {
-				v.entries = append(v.entries, words[j])
-			}
-		}
-	}
+	p.ids = v.dictionary.AppendIDs(p.ids, words)
 }
 
 func (v *wordValues) gather(c *batch.Column, rows []int32) []int64 {
@@ -105,21 +88,21 @@ func (v *wordValues) appendPlain(dst []byte, words []int64) []byte {
 }
 
 func (v *wordValues) keepDictionary(first *pending) bool {
-	if len(first.ids) > 0 && columnar.Pays(len(v.entries), len(first.ids)) {
+	if len(first.ids) > 0 && columnar.Pays(v.distinct(), len(first.ids)) {
 		return true
 	}
 	words := make([]int64, len(first.ids))
 	for i, id := range first.ids {
-		words[i] = v.entries[id]
+		words[i] = v.dictionary.Values[id]
 	}
 	*first = pending{plain: v.appendPlain(first.plain, words)}
-	v.table, v.entries = nil, nil
+	v.dictionary = nil
 	return false
 }
 
-func (v *wordValues) distinct() int { return len(v.entries) }
+func (v *wordValues) distinct() int { return len(v.dictionary.Values) }
 
-func (v *wordValues) dictionaryPage() []byte { return v.appendPlain(nil, v.entries) }
+func (v *wordValues) dictionaryPage() []byte { return v.appendPlain(nil, v.dictionary.Values) }
 
 func (v *wordValues) bounds() meta.Statistics {
 	low, high, ok := int64(v.ints.Min.Low), int64(v.ints.Max.Low), v.ints.Any
@@ -133,8 +116,8 @@ func (v *wordValues) bounds() meta.Statistics {
 }
 
 func (v *wordValues) size() int {
-	if v.table == nil {
+	if v.dictionary == nil {
 		return 0
 	}
-	return 16*v.table.Cap() + 8*cap(v.entries)
+	return v.dictionary.Size()
 }

@@ -28,7 +28,7 @@ func (f *Format) Create(w io.Writer) (format.File, error) {
 	return &file{f, m}, m.add(segmentOf(f.header))
 }
 
-func (f *file) NewWriter() format.Writer {
+func (f *file) NewWriter(int) format.Writer {
 	return &writer{file: f, rows: rowEncoder{format: f.format}, segment: segmentOf(nil)}
 }
 

@@ -50,7 +50,7 @@ func spell(t *testing.T, layout hiveddl.Layout, field batch.Field, rows int, col
 	var out bytes.Buffer
 	file, err := New([]batch.Field{field}, layout).Create(&out)
 	require.NoError(t, err)
-	w := file.NewWriter()
+	w := file.NewWriter(1)
 	if err := w.Write(&batch.Batch{Rows: rows, Columns: []batch.Column{column}}); err != nil {
 		return "", err
 	}
@@ -132,7 +132,7 @@ func TestManyWritersMakeOneMember(t *testing.T) {
 	var running sync.WaitGroup
 	for range writers {
 		running.Go(func() {
-			w := file.NewWriter()
+			w := file.NewWriter(1)
 			assert.NoError(t, w.Write(&batch.Batch{Rows: rows, Columns: []batch.Column{{Ints: values}}}))
 			assert.NoError(t, w.Close())
 		})

@@ -60,14 +60,14 @@ func (h *heapWatch) Write(p []byte) (int, error) {
 
 func TestMemoryIsBounded(t *testing.T) {
 	for name := range formats {
-		for _, shape := range []struct{ columns, rows, size int }{{200, 4000, 40}, {1, 32, 1 << 20}} {
+		for _, shape := range []struct{ columns, rows, size, mebibytes int }{{200, 6000, 40, 340}, {1, 32, 1 << 20, 128}} {
 			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
 				fields, b := noise(shape.columns, shape.rows, shape.size)
 				var heap heapWatch
 				file := create(t, name, fields, &heap)
 				writers := make([]format.Writer, 8)
 				for i := range writers {
-					writers[i] = file.NewWriter()
+					writers[i] = file.NewWriter(len(writers))
 				}
 				for _, w := range writers {
 					require.NoError(t, w.Write(b))
@@ -76,10 +76,24 @@ func TestMemoryIsBounded(t *testing.T) {
 					require.NoError(t, w.Close())
 				}
 				require.NotZero(t, heap.peak)
-				require.Less(t, heap.peak, uint64(128<<20))
+				require.Less(t, heap.peak, uint64(shape.mebibytes<<20))
 			})
 		}
 	}
+}
+
+func TestAWideTableKeepsItsDictionaries(t *testing.T) {
+	const columns, rows, distinct = 200, 40_000, 5000
+	r, c := ft.Rand(1), batch.Column{}
+	for range rows {
+		c.Ints = append(c.Ints, r.Int64N(distinct)*0x1234567891)
+	}
+	var heap heapWatch
+	file := create(t, "parquet", ft.Fields(slices.Repeat([]batch.Type{ft.Bigint}, columns)...)[1:], &heap)
+	w := file.NewWriter(2)
+	require.NoError(t, w.Write(&batch.Batch{Rows: rows, Columns: slices.Repeat([]batch.Column{c}, columns)}))
+	require.NoError(t, w.Close())
+	require.Less(t, heap.written, uint64(3*columns*rows), "13 bits a value, and one dictionary a column")
 }
 
 func TestNoAllocationForARow(t *testing.T) {
@@ -90,7 +104,7 @@ func TestNoAllocationForARow(t *testing.T) {
 		f, err := formats[name](fields)
 		require.NoError(t, err)
 		ft.DropRefused(t, ft.Rand(1), f, fields, values)
-		b, w := ft.Batch(ft.Rand(1), fields, values), create(t, name, fields, io.Discard).NewWriter()
+		b, w := ft.Batch(ft.Rand(1), fields, values), create(t, name, fields, io.Discard).NewWriter(1)
 		require.Less(t, testing.AllocsPerRun(20, func() { require.NoError(t, w.Write(b)) }), rows/8.0, name)
 	}
 }
@@ -110,7 +124,7 @@ func TestAFailedWriteFailsTheFile(t *testing.T) {
 	fields, b := noise(1, 100, 100)
 	for name := range formats {
 		file := create(t, name, fields, &full{room: 1000})
-		w := file.NewWriter()
+		w := file.NewWriter(1)
 		require.NoError(t, w.Write(b))
 		require.ErrorIs(t, w.Close(), errFull)
 		require.ErrorIs(t, file.Close(), errFull)
@@ -127,7 +141,7 @@ func BenchmarkWrite(b *testing.B) {
 			require.NoError(b, err)
 			ft.DropRefused(b, ft.Rand(1), f, fields, values)
 			input := ft.Batch(ft.Rand(1), fields, values)
-			w := create(b, name, fields, io.Discard).NewWriter()
+			w := create(b, name, fields, io.Discard).NewWriter(1)
 			for b.Loop() {
 				require.NoError(b, w.Write(input))
 			}

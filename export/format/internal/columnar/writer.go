@@ -1,17 +1,17 @@
 package columnar
 
 import (
-	"sync/atomic"
-
 	"ch2hive/export/batch"
 	"ch2hive/export/format"
 )
 
 const (
-	// budget is the memory that the unfinished groups of a Table share.
-	budget        = 64 << 20
+	// A full group has room for a dictionary and many rows of each column, within the two limits.
+	columnBytes                      = 640 << 10
+	narrowGroupBytes, wideGroupBytes = 32 << 20, 128 << 20
+	// All unfinished groups share the memory of so many full ones.
+	fullGroups    = 2
 	minGroupBytes = 4 << 20
-	maxGroupBytes = 32 << 20
 	maxGroupRows  = 2_000_000
 	// A step is encoded at once. It is small enough for the CPU's cache, and bounds how far a group overshoots.
 	stepRows  = 4096
@@ -32,22 +32,21 @@ type Group interface {
 type Table struct {
 	Fields []batch.Field
 	Gap    Gap
-	// writers counts the open Writers, which share the memory budget.
-	writers atomic.Int64
 }
 
-// NewWriter returns a Writer that fills one group from start after another.
-func (t *Table) NewWriter(start func() Group) format.Writer {
-	t.writers.Add(1)
-	return &writer{table: t, start: start}
+// NewWriter returns a Writer that fills one group from start after another, in its share of the memory.
+func (t *Table) NewWriter(writers int, start func() Group) format.Writer {
+	full := min(max(len(t.Fields)*columnBytes, narrowGroupBytes), wideGroupBytes)
+	return &writer{table: t, start: start, groupBytes: max(full*fullGroups/max(writers, fullGroups), minGroupBytes)}
 }
 
 type writer struct {
-	table *Table
-	start func() Group
-	group Group
-	rows  int
-	step  [stepRows]int32
+	table      *Table
+	start      func() Group
+	groupBytes int
+	group      Group
+	rows       int
+	step       [stepRows]int32
 	// err sticks, so that a Writer that left rows out never closes well.
 	err error
 }
@@ -79,8 +78,7 @@ func (w *writer) add(b *batch.Batch, from, n int) error {
 		return err
 	}
 	w.rows += n
-	share := budget / max(1, int(w.table.writers.Load()))
-	if w.rows >= maxGroupRows || w.group.Size() >= min(max(share, minGroupBytes), maxGroupBytes) {
+	if w.rows >= maxGroupRows || w.group.Size() >= w.groupBytes {
 		return w.flush()
 	}
 	return nil
@@ -93,7 +91,6 @@ func (w *writer) flush() error {
 }
 
 func (w *writer) Close() error {
-	defer w.table.writers.Add(-1)
 	if w.err == nil && w.group != nil {
 		w.err = w.flush()
 	}
