@@ -29,7 +29,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	// The first signal cleans up and waits for a swap under way. A second one kills, which is safe too.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+	stopProfile := startProfile()
+	code := run(ctx, os.Args, os.Stdout, os.Stderr)
+	stopProfile()
+	os.Exit(code)
 }
 
 // run is the one place where errors become exit codes.
