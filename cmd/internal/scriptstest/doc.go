@@ -1,2 +1,2 @@
-// Package scriptstest holds the slow tests of what surrounds the binary: its packages, the demo and the benchmark.
+// Package scriptstest holds the tests of what surrounds the binary: its manual, its packages, the demo and the benchmark.
 package scriptstest
