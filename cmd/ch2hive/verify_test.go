@@ -36,6 +36,8 @@ func TestVerifyChecksAnotherToolsFiles(t *testing.T) {
 
 	jobs := e.File("jobs.yaml", `jobs: {t: {source: "{db}.t", target: "{db}.t", timestamp_format: "yyyy/MM/dd HH:mm:ss.SSS", null_string: ""}}`)
 	require.Equal(t, "equal", e.OK("verify", "--config", jobs, "--json").Line().Status)
+	otherFormat := e.File("other.yaml", `jobs: {t: {source: "{db}.t", target: "{db}.t", timestamp_format: yyyyMMddHHmmss}}`)
+	require.Contains(t, e.Run("verify", "--config", otherFormat).RequireCode(5).Stdout, `*at="20240102030405"`)
 
 	e.ClickHouse("TRUNCATE TABLE {db}.t")
 	e.Run(onSmallTable("verify")...).RequireCode(3, "no manifest describes its files")

@@ -24,7 +24,7 @@ type Sample struct {
 	Hive       []Cell   `json:"hive,omitempty"`
 }
 
-// Cell is a value as its engine prints it, cut if it is long.
+// Cell is a value as its engine prints it, or as the job's timestamp_format does, cut if it is long.
 type Cell struct {
 	Column string `json:"column"`
 	// Value is nil for NULL.

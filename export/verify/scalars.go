@@ -29,11 +29,15 @@ func (s *sourceRows) scalarForm(v value, to batch.Type) string {
 	case batch.Binary:
 		return "hex(" + s.text(v) + ")"
 	}
-	text := s.text(v)
+	return with(s.jobText(v), "concat(toString(length(@)), ':', @)")
+}
+
+// jobText spells a value as the job has it in a string column.
+func (s *sourceRows) jobText(v value) string {
 	if v.Kind == batch.Timestamp && s.options.TimestampFormat != nil {
-		text = formatTime(text, v.Scale, s.options.TimestampFormat)
+		return formatTime(s.text(v), v.Scale, s.options.TimestampFormat)
 	}
-	return with(text, "concat(toString(length(@)), ':', @)")
+	return s.text(v)
 }
 
 // text spells a value as ClickHouse shows it.

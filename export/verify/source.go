@@ -93,8 +93,11 @@ func (s *sourceRows) query(ctx context.Context, q query) ([][]string, error) {
 // show gives a marked text, or a NULL, which comes back without the mark.
 func (s *sourceRows) show(v value, to batch.Type) string {
 	text := s.text(v)
-	if to.Kind == batch.Binary {
+	switch to.Kind {
+	case batch.Binary:
 		text = "hex(" + text + ")"
+	case batch.String:
+		text = s.jobText(v)
 	}
 	return fmt.Sprintf("concat('%s', substring(%s, 1, %d))", valueMark, text, utf8.UTFMax*(shownLength+1))
 }
