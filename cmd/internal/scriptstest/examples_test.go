@@ -68,22 +68,25 @@ const exampleJobs = `jobs:
 
 func TestEveryCommandInTheManualRuns(t *testing.T) {
 	for path, page := range manual(t) {
-		commands := strings.Join(regexp.MustCompile(`(?m)^ {4,}ch2hive .*`).FindAllString(page, -1), "\n")
-		if commands == "" {
-			continue
-		}
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			e, dir := stacktest.New(t), t.TempDir()
-			config := filepath.Join(dir, "jobs.yaml")
-			require.NoError(t, os.WriteFile(config, []byte(e.Expand(exampleJobs)), 0o600))
-			e = e.With("CH2HIVE_CONFIG="+config, "PATH="+filepath.Dir(stacktest.Binary(t))+":"+os.Getenv("PATH"))
-			for word, prepare := range exampleWorlds {
-				if strings.Contains(commands, word) {
-					prepare(t, e, dir)
-				}
+		opening, sections, _ := strings.Cut(page, "\n## ")
+		for _, part := range []string{opening, sections} {
+			if commands := regexp.MustCompile(`(?m)^ {4,}ch2hive .*`).FindAllString(part, -1); commands != nil {
+				t.Run(filepath.Base(path), func(t *testing.T) { runExamples(t, strings.Join(commands, "\n")) })
 			}
-			e.StartProgram("bash", "-exc", `cd "$0"`+"\n"+localize(commands), dir).Wait().RequireCode(0)
-		})
+		}
 	}
+}
+
+func runExamples(t *testing.T, commands string) {
+	t.Parallel()
+	e, dir := stacktest.New(t), t.TempDir()
+	config := filepath.Join(dir, "jobs.yaml")
+	require.NoError(t, os.WriteFile(config, []byte(e.Expand(exampleJobs)), 0o600))
+	e = e.With("CH2HIVE_CONFIG="+config, "PATH="+filepath.Dir(stacktest.Binary(t))+":"+os.Getenv("PATH"))
+	for word, prepare := range exampleWorlds {
+		if strings.Contains(commands, word) {
+			prepare(t, e, dir)
+		}
+	}
+	e.StartProgram("bash", "-exc", `cd "$0"`+"\n"+localize(commands), dir).Wait().RequireCode(0)
 }
