@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"ch2hive/export/batch"
@@ -13,8 +12,13 @@ import (
 	"ch2hive/hiveddl"
 )
 
-// numberBytes are all that an Int or a Decimal is spelled with.
 const numberBytes = "0123456789-."
+
+// alphabets has all the bytes that a value of each kind is spelled with.
+var alphabets = map[batch.Kind]string{
+	batch.Bool: "truefals", batch.Int: numberBytes, batch.Decimal: numberBytes, batch.Float: numberBytes + "eNaInfity",
+	batch.Date: numberBytes, batch.Timestamp: numberBytes + " :",
+}
 
 // delimited is LazySimpleSerDe's dialect.
 type delimited struct {
@@ -22,8 +26,6 @@ type delimited struct {
 	columns []place
 	// top is the place of a value that is not nested.
 	top place
-	// plainNumbers says that no number can be mistaken for a separator or for NULL.
-	plainNumbers bool
 }
 
 // place is a column, or a part of one, with the bytes that have a meaning there.
@@ -34,6 +36,8 @@ type place struct {
 	parts     []place
 	reserved  []byte
 	isSpecial [256]bool
+	// plain says that no value of this type can be mistaken for a separator or for NULL.
+	plain bool
 }
 
 func newDelimited(fields []batch.Field, layout hiveddl.TextLayout) *delimited {
@@ -46,7 +50,6 @@ func newDelimited(fields []batch.Field, layout hiveddl.TextLayout) *delimited {
 		d.columns = append(d.columns, d.newPlace(field.Type, separators, 1))
 	}
 	d.top = d.newPlace(batch.Type{}, layout.Separators, 1)
-	d.plainNumbers = !bytes.ContainsAny(d.top.reserved, numberBytes) && (len(d.Null) == 0 || len(bytes.Trim(d.Null, numberBytes)) > 0)
 	return d
 }
 
@@ -58,6 +61,9 @@ func (d *delimited) newPlace(t batch.Type, separators []byte, level int) place {
 	for _, char := range p.reserved {
 		p.isSpecial[char] = true
 	}
+	if alphabet, known := alphabets[t.Kind]; known {
+		p.plain = !bytes.ContainsAny(p.reserved, alphabet) && (len(d.Null) == 0 || len(bytes.Trim(d.Null, alphabet)) > 0)
+	}
 	if t.Kind == batch.Map {
 		level++
 	}
@@ -65,36 +71,6 @@ func (d *delimited) newPlace(t batch.Type, separators []byte, level int) place {
 		p.parts = append(p.parts, d.newPlace(part.Type, separators, level+1))
 	}
 	return p
-}
-
-func (d *delimited) shortcut(t *batch.Type, c *batch.Column) shortcut {
-	const maxScale = 18 // 10 to this still fits in 64 bits
-	switch {
-	case t.Kind == batch.String && d.allPlain(c):
-		return plainStrings
-	case t.Kind != batch.Int && t.Kind != batch.Decimal || !d.plainNumbers || len(c.High) > 0 || t.Scale > maxScale:
-		return 0
-	case t.Scale == 0:
-		return plainInts
-	}
-	return plainDecimals
-}
-
-// allPlain searches a whole column at once, which the processor does many bytes at a time.
-func (d *delimited) allPlain(c *batch.Column) bool {
-	for _, char := range d.top.reserved {
-		if bytes.IndexByte(c.Data, char) >= 0 {
-			return false
-		}
-	}
-	if len(d.Null) > 0 {
-		return !bytes.Contains(c.Data, d.Null)
-	}
-	return !slices.ContainsFunc(c.Spans, func(s batch.Span) bool { return s.Start == s.End })
-}
-
-func (d *delimited) appendCell(dst []byte, column int, c *batch.Column, row int) ([]byte, *batch.ValueError) {
-	return d.appendValue(dst, &d.columns[column], c, row)
 }
 
 func (d *delimited) appendValue(dst []byte, p *place, c *batch.Column, row int) (_ []byte, err *batch.ValueError) {
@@ -108,8 +84,10 @@ func (d *delimited) appendValue(dst []byte, p *place, c *batch.Column, row int) 
 	case batch.List, batch.Map, batch.Struct:
 		dst, err = d.appendNested(dst, p, c, row)
 	default:
+		if dst = d.appendScalar(dst, p, c, row); p.plain {
+			return dst, nil
+		}
 		// Hive undoes escapes in strings only.
-		dst = d.appendScalar(dst, p, c, row)
 		if at := p.firstSpecial(dst[start:]); at >= 0 {
 			err = cannotSpell(fmt.Sprintf("is spelled with %q, which this table uses as a separator", dst[start+at]))
 		}
@@ -150,9 +128,12 @@ func (d *delimited) appendScalar(dst []byte, p *place, c *batch.Column, row int)
 		return bytes.TrimRight(withFraction.Append(dst, c.Ints[row], c.Nano(row)), "0")
 	case batch.Binary:
 		return base64.StdEncoding.AppendEncode(dst, c.Bytes(row))
-	default:
-		return c.AppendNumber(dst, row, p.Scale)
+	case batch.Int:
+		if len(c.High) == 0 {
+			return appendUint(appendSign(dst, c.Ints[row]))
+		}
 	}
+	return c.AppendNumber(dst, row, p.Scale)
 }
 
 // appendJavaFloat uses Java's names for what is not a number: Hive reads ClickHouse's as NULL.

@@ -7,12 +7,8 @@ import (
 	"ch2hive/export/format"
 )
 
-const (
-	// textBytes of lines are compressed at a time, while they are still in the processor's cache.
-	textBytes = 128 << 10
-	// segmentBytes of compressed text go to the file at a time.
-	segmentBytes = 1 << 20
-)
+// segmentBytes of compressed text go to the file at a time.
+const segmentBytes = 1 << 20
 
 type file struct {
 	format *Format
@@ -29,7 +25,7 @@ func (f *Format) Create(w io.Writer) (format.File, error) {
 }
 
 func (f *file) NewWriter(int) format.Writer {
-	return &writer{file: f, rows: rowEncoder{format: f.format}, segment: segmentOf(nil)}
+	return &writer{file: f, rows: rowEncoder{format: f.format}, segment: newSegment()}
 }
 
 func (f *file) Close() error {
@@ -49,14 +45,11 @@ type writer struct {
 func (w *writer) Write(b *batch.Batch) error {
 	w.rows.load(b)
 	for row := 0; row < b.Rows; {
-		text := w.text[:0]
-		for ; row < b.Rows && len(text) < textBytes; row++ {
-			var err error
-			if text, err = w.rows.appendRow(text, row); err != nil {
-				return err
-			}
+		text, rows, err := w.rows.appendStep(w.text[:0], row)
+		if err != nil {
+			return err
 		}
-		w.text = text
+		w.text, row = text, row+rows
 		if err := w.compress(text); err != nil {
 			return err
 		}

@@ -102,7 +102,7 @@ func (p *Parser) parseRow(at, end int) error {
 			continue
 		}
 		takesRest := p.LastColumnTakesRest && i == len(p.columns)-1
-		if p.plainNumbers && !takesRest && isNarrowNumber(&t.Type) {
+		if t.plain && !takesRest && isNarrowNumber(&t.Type) {
 			// A number's own end is the field's, which saves looking for it.
 			if n, stop, ok := scanNumber(line, at, t.Scale); ok && (stop == end || line[stop] == separator) {
 				c.Nulls, c.Ints, at = append(c.Nulls, 0), append(c.Ints, n), stop+1

@@ -90,7 +90,7 @@ func hasPlainShape(kind batch.Kind, field []byte) bool {
 	case batch.Date:
 		return len(field) == len(time.DateOnly)
 	case batch.Timestamp:
-		return len(field) >= len(time.DateTime) && consistsOf(field, "0123456789-:. ")
+		return len(field) >= len(time.DateTime) && consistsOf(field, alphabets[kind])
 	}
 	return consistsOf(field, numberBytes)
 }

@@ -8,17 +8,21 @@ import (
 // quoted is OpenCSVSerde's dialect, in which every column is a string.
 type quoted hiveddl.CSVLayout
 
-func (quoted) shortcut(*batch.Type, *batch.Column) shortcut { return 0 }
+func (q quoted) cells(_ int, c *batch.Column) cells {
+	return checked(q.Separator, func(dst []byte, row int) ([]byte, *batch.ValueError) { return q.appendString(dst, c.Bytes(row)) })
+}
 
-func (q quoted) appendCell(dst []byte, _ int, c *batch.Column, row int) ([]byte, *batch.ValueError) {
-	if c.IsNull(row) {
-		return dst, &batch.ValueError{
-			Problem: "cannot be written for OpenCSVSerde, which has no NULL",
-			Fix:     "say what stands for NULL with `null_string`, or use a table of another format",
-		}
+func (quoted) nulls(_ [][]byte, first int, rows []uint8) *batch.ValueError {
+	return &batch.ValueError{
+		Row:     first + int(rows[0]),
+		Problem: "cannot be written for OpenCSVSerde, which has no NULL",
+		Fix:     "say what stands for NULL with `null_string`, or use a table of another format",
 	}
+}
+
+func (q quoted) appendString(dst, value []byte) ([]byte, *batch.ValueError) {
 	dst = append(dst, q.Quote)
-	for _, char := range c.Bytes(row) {
+	for _, char := range value {
 		switch char {
 		case '\n', '\r':
 			return dst, &batch.ValueError{

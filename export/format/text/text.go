@@ -12,31 +12,30 @@ import (
 
 // dialect is how one SerDe spells a cell.
 type dialect interface {
-	// shortcut returns a way to write all of c unchecked, if there is one.
-	shortcut(t *batch.Type, c *batch.Column) shortcut
-	appendCell(dst []byte, column int, c *batch.Column, row int) ([]byte, *batch.ValueError)
+	// cells returns the way to write the values of c.
+	cells(column int, c *batch.Column) cells
+	// nulls is cells for the rows that are NULL, of which there is at least one.
+	nulls(lines [][]byte, first int, rows []uint8) *batch.ValueError
 }
 
 // Format is the text layout of one table.
 type Format struct {
-	fields         []batch.Field
 	dialect        dialect
-	separator      byte
-	null           []byte
 	header, footer []byte
 }
 
 // New returns the format of a layout whose Format is hiveddl.Text or hiveddl.OpenCSV.
 func New(fields []batch.Field, layout hiveddl.Layout) *Format {
-	f := &Format{fields: fields}
+	f := new(Format)
+	var separator byte
 	if layout.Format == hiveddl.OpenCSV {
-		f.dialect, f.separator = quoted(layout.CSV), layout.CSV.Separator
+		f.dialect, separator = quoted(layout.CSV), layout.CSV.Separator
 	} else {
-		f.dialect, f.separator, f.null = newDelimited(fields, layout.Text), layout.Text.Separators[0], layout.Text.Null
+		f.dialect, separator = newDelimited(fields, layout.Text), layout.Text.Separators[0]
 	}
 	var names []byte
 	for _, field := range fields {
-		names = append(append(names, strings.NewReplacer("\n", " ", "\r", " ").Replace(field.Name)...), f.separator)
+		names = append(append(names, strings.NewReplacer("\n", " ", "\r", " ").Replace(field.Name)...), separator)
 	}
 	names[len(names)-1] = '\n'
 	// Hive skips these lines unread, in every file.

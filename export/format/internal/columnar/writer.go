@@ -13,9 +13,9 @@ const (
 	fullGroups    = 2
 	minGroupBytes = 4 << 20
 	maxGroupRows  = 2_000_000
-	// A step is encoded at once. It is small enough for the CPU's cache, and bounds how far a group overshoots.
-	stepRows  = 4096
-	stepBytes = 2 << 20
+	// A step is encoded at once. A column of it fits in the CPU's cache, and its size bounds how far a group overshoots.
+	stepRows      = 4096
+	stepsPerGroup = 8
 )
 
 // Group is an unfinished row group or stripe.
@@ -56,10 +56,7 @@ func (w *writer) Write(b *batch.Batch) error {
 		w.err = w.table.Gap.check(w.table.Fields, b)
 	}
 	for from := 0; from < b.Rows && w.err == nil; {
-		n := min(b.Rows-from, stepRows)
-		for n > 1 && weigh(b.Columns, from, from+n) > stepBytes {
-			n /= 2
-		}
+		n := b.Step(from, stepRows, w.groupBytes/stepsPerGroup)
 		w.err = w.add(b, from, n)
 		from += n
 	}
@@ -95,25 +92,4 @@ func (w *writer) Close() error {
 		w.err = w.flush()
 	}
 	return w.err
-}
-
-// weigh estimates the bytes of these rows. Repeating spans can make that far more than the batch's own size.
-func weigh(columns []batch.Column, from, to int) int {
-	total := 0
-	for i := range columns {
-		c := &columns[i]
-		total += 8 * (to - from)
-		switch {
-		case len(c.Offsets) > 0:
-			first, end := int(c.Offsets[from]), int(c.Offsets[to])
-			total += weigh(c.Elems, first, end)
-		case len(c.Spans) > 0:
-			for _, s := range c.Spans[from:to] {
-				total += int(s.End - s.Start)
-			}
-		default:
-			total += weigh(c.Elems, from, to)
-		}
-	}
-	return total
 }
