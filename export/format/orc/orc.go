@@ -34,9 +34,13 @@ func compressors(codec uint64) []columnar.Compressor {
 	switch codec {
 	case codecZlib:
 		// On ids and measurements the matches are chance ones, and Huffman codes alone are both smaller and faster.
-		matching, _ := flate.NewWriter(nil, columnar.DeflateLevel) // only a bad level fails
-		huffman, _ := flate.NewWriter(nil, flate.HuffmanOnly)
-		return []columnar.Compressor{columnar.Streaming(huffman), columnar.Streaming(matching)}
+		// Level 2 gives up on a block whose start has no matches, as with a large vocabulary, and level 3 does not.
+		var all []columnar.Compressor
+		for _, level := range []int{flate.HuffmanOnly, columnar.DeflateLevel, 3} {
+			w, _ := flate.NewWriter(nil, level) // only a bad level fails
+			all = append(all, columnar.Streaming(w))
+		}
+		return all
 	case codecSnappy:
 		return []columnar.Compressor{columnar.Snappy()}
 	case codecLZ4:

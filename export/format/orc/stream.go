@@ -2,6 +2,8 @@ package orc
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 
 	"ch2hive/export/batch"
 	"ch2hive/export/format/internal/columnar"
@@ -41,6 +43,8 @@ type stream struct {
 	blocks     [][]byte
 	length     uint64
 	compressor int
+	// text says that it holds the contents of strings.
+	text bool
 	// marks holds where each row group starts, in the numbers that a reader needs to seek there.
 	marks [][]uint64
 }
@@ -86,23 +90,36 @@ func (s *stream) close() {
 	s.open = s.open[:0]
 }
 
-// compress tries every compressor on a block now and then, and keeps to the best in between.
-func (s *stream) compress() (best []byte) {
-	const blocksPerTrial = 16
-	trial := len(s.blocks)%blocksPerTrial == 0
-	for i, compress := range s.scratch.compressors {
-		if !trial && i != s.compressor {
-			continue
-		}
-		packed, err := compress(s.open)
-		if err != nil {
-			s.scratch.err = err
-		}
-		if best == nil || len(packed) < len(best) {
-			best, s.compressor = packed, i
+// compress holds a trial now and then, and keeps to its winner in between.
+func (s *stream) compress() []byte {
+	const blocksPerTrial = 64
+	if len(s.blocks)%blocksPerTrial == 0 && len(s.scratch.compressors) > 1 {
+		s.compressor = s.trial()
+	}
+	return s.scratch.compress(s.compressor, s.open)
+}
+
+// trial returns the compressor that suits the open block. Each is slower than the one before, and has to earn that.
+// Words may repeat only far apart, but a sample and the first two compressors are enough for numbers.
+func (s *stream) trial() (best int) {
+	const sampleBytes = 16 << 10
+	sample, entrants := s.open, len(s.scratch.compressors)
+	if !s.text {
+		sample, entrants = sample[:min(len(sample), sampleBytes)], 2
+	}
+	least := math.MaxInt32
+	for i := range entrants {
+		if size := len(s.scratch.compress(i, sample)); size+size/16 < least {
+			best, least = i, size
 		}
 	}
 	return best
+}
+
+func (s *scratch) compress(compressor int, block []byte) []byte {
+	packed, err := s.compressors[compressor](block)
+	s.err = cmp.Or(s.err, err)
+	return packed
 }
 
 // mark notes that a row group starts here. Within says how far into the next run, for a stream of runs.

@@ -69,12 +69,14 @@ func (e *texts) add(c *batch.Column, rows []int32, group *stats) {
 // bound compares each entry once in a row group, however often it occurs.
 func (e *texts) bound(ids []int32, bounds *columnar.TextBounds) {
 	e.seenIn = append(e.seenIn, make([]uint16, e.dictionary.Len()-len(e.seenIn))...)
+	entries, fresh, n := &e.dictionary.Values, batch.Resize(e.scratch.spans, len(ids)), 0
 	for _, id := range ids {
-		if e.seenIn[id] != e.groups {
-			e.seenIn[id] = e.groups
-			bounds.AddOne(e.dictionary.Values.Bytes(int(id)))
-		}
+		fresh[n] = entries.Spans[id]
+		n += int(columnar.Bit(e.seenIn[id] != e.groups))
+		e.seenIn[id] = e.groups
 	}
+	e.scratch.spans = fresh
+	bounds.Add(entries.Data, fresh[:n])
 }
 
 // judge ends the trial, and writes the strings that waited for it.
@@ -103,6 +105,7 @@ func (e *texts) writeIDs() {
 
 // writeStrings returns the total of their lengths.
 func (e *texts) writeStrings(contents, lengths *stream, data []byte, spans []batch.Span) (total int64) {
+	contents.text = true
 	words := e.scratch.resizeWords(len(spans))
 	for i, s := range spans {
 		contents.write(data[s.Start:s.End])

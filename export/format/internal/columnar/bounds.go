@@ -120,27 +120,26 @@ type TextBounds struct {
 	any bool
 	// low and high are cut a character beyond maxBound, which keeps their order and shows that they are long.
 	low, high []byte
+	// Their first eight bytes show most strings to lie between them.
+	lowStart, highStart uint64
 }
 
 // Add takes in each span of data.
 func (b *TextBounds) Add(data []byte, spans []batch.Span) {
 	for _, s := range spans {
-		v := data[s.Start:s.End]
-		if len(v) > 0 && len(b.low) > 0 && b.low[0] < v[0] && v[0] < b.high[0] {
-			continue
+		if start := headOf(data, s).first; start <= b.lowStart || start >= b.highStart {
+			b.addOne(data[s.Start:s.End])
 		}
-		b.AddOne(v)
 	}
 }
 
-// AddOne takes in one string.
-func (b *TextBounds) AddOne(v []byte) {
+func (b *TextBounds) addOne(v []byte) {
 	v = v[:min(len(v), maxBound+utf8.UTFMax)]
 	if !b.any || bytes.Compare(v, b.low) < 0 {
-		b.low = append(b.low[:0], v...)
+		b.low, b.lowStart = append(b.low[:0], v...), headOf(v, batch.Span{End: uint32(len(v))}).first
 	}
 	if !b.any || bytes.Compare(v, b.high) > 0 {
-		b.high = append(b.high[:0], v...)
+		b.high, b.highStart = append(b.high[:0], v...), headOf(v, batch.Span{End: uint32(len(v))}).first
 	}
 	b.any = true
 }
@@ -148,8 +147,8 @@ func (b *TextBounds) AddOne(v []byte) {
 // Merge takes in the values of other.
 func (b *TextBounds) Merge(other TextBounds) {
 	if other.any {
-		b.AddOne(other.low)
-		b.AddOne(other.high)
+		b.addOne(other.low)
+		b.addOne(other.high)
 	}
 }
 

@@ -3,6 +3,7 @@ package columnar
 import (
 	"bytes"
 	"hash/maphash"
+	"math"
 
 	"ch2hive/export/batch"
 )
@@ -45,6 +46,9 @@ func (d *Dictionary) Size() int { return cap(d.Values.Data) + 8*cap(d.Values.Spa
 
 // AppendIDs appends the number of each span of data, and also returns the spans' total length.
 func (d *Dictionary) AppendIDs(ids []int32, data []byte, spans []batch.Span) (_ []int32, length int) {
+	warm(d.slots, len(spans))
+	warm(d.Values.Spans, len(spans))
+	warm(d.Values.Data, len(spans))
 	// A LowCardinality source repeats its spans, and a span seen before needs no hashing.
 	var recent [1024]struct {
 		span batch.Span
@@ -53,7 +57,7 @@ func (d *Dictionary) AppendIDs(ids []int32, data []byte, spans []batch.Span) (_ 
 	for _, s := range spans {
 		r := &recent[s.Start*0x9E3779B1>>22]
 		if r.span != s || r.next == 0 {
-			r.span, r.next = s, d.id(data[s.Start:s.End])+1
+			r.span, r.next = s, d.id(data, s)+1
 		}
 		ids = append(ids, r.next-1)
 		length += int(s.End - s.Start)
@@ -61,14 +65,24 @@ func (d *Dictionary) AppendIDs(ids []int32, data []byte, spans []batch.Span) (_ 
 	return ids, length
 }
 
-func (d *Dictionary) id(value []byte) int32 {
+func (d *Dictionary) id(data []byte, s batch.Span) int32 {
 	if 2*d.Len() >= len(d.slots) {
 		d.grow()
 	}
-	hash, mask := maphash.Bytes(seed, value)>>32, uint64(len(d.slots)-1)
+	value, h := data[s.Start:s.End], headOf(data, s)
+	hash, mask := hashWord(h.first^hashWord(h.second)), uint64(len(d.slots)-1)
+	if len(value) > headBytes {
+		hash = maphash.Bytes(seed, value)
+	}
+	hash &= math.MaxUint32
 	i := hash & mask
 	for ; d.slots[i] != 0; i = (i + 1) & mask {
-		if id := int32(d.slots[i]) - 1; d.slots[i]>>32 == hash && bytes.Equal(d.Values.Bytes(int(id)), value) {
+		if d.slots[i]>>32 != hash {
+			continue
+		}
+		id := int32(d.slots[i]) - 1
+		if entry := d.Values.Spans[id]; int(entry.End-entry.Start) == len(value) && headOf(d.Values.Data, entry) == h &&
+			(len(value) <= headBytes || bytes.Equal(d.Values.Data[entry.Start:entry.End], value)) {
 			return id
 		}
 	}

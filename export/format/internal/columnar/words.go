@@ -24,6 +24,8 @@ func (d *WordDictionary) AppendIDs(ids []int32, words []int64) []int32 {
 	if d.slots == nil {
 		d.grow()
 	}
+	warm(d.slots, len(words))
+	warm(d.Values, len(words))
 	start := len(ids)
 	ids = slices.Grow(ids, len(words))[:start+len(words)]
 	for out := ids[start:]; len(words) > 0; {
@@ -41,7 +43,7 @@ func (d *WordDictionary) lookUp(ids []int32, words []int64) int {
 	slots, values, mask := d.slots, d.Values, uint64(len(d.slots)-1)
 	ids = ids[:len(words)]
 	for i, word := range words {
-		for at := hashWord(word); ; at++ {
+		for at := hashWord(uint64(word)); ; at++ {
 			id := slots[at&mask] - 1
 			if id < 0 {
 				return i
@@ -64,7 +66,7 @@ func (d *WordDictionary) add(word int64) {
 }
 
 func (d *WordDictionary) place(id int) {
-	at, mask := hashWord(d.Values[id]), uint64(len(d.slots)-1)
+	at, mask := hashWord(uint64(d.Values[id])), uint64(len(d.slots)-1)
 	for d.slots[at&mask] != 0 {
 		at++
 	}
@@ -79,7 +81,7 @@ func (d *WordDictionary) grow() {
 	}
 }
 
-func hashWord(word int64) uint64 {
-	high, low := bits.Mul64(uint64(word)^wordSeed, 0x9E3779B97F4A7C15)
+func hashWord(word uint64) uint64 {
+	high, low := bits.Mul64(word^wordSeed, 0x9E3779B97F4A7C15)
 	return high ^ low>>32
 }
