@@ -29,6 +29,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	// The first signal cleans up and waits for a swap under way. A second one kills, which is safe too.
 	context.AfterFunc(ctx, stop)
+	// The heap is mostly buffers with no pointers, so collecting often costs little, and keeps the peak near what is in use.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	stopProfile := startProfile()
 	code := run(ctx, os.Args, os.Stdout, os.Stderr)
 	stopProfile()

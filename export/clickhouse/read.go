@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"strconv"
 	"sync"
 
@@ -18,7 +19,7 @@ import (
 const (
 	// A block of about this many cells stays in the processor's cache once unpacked.
 	cellsPerBlock              = 200_000
-	minBlockRows, maxBlockRows = 2048, 16384
+	minBlockRows, maxBlockRows = 4096, 16384
 	// A block over largeBlockBytes makes later reads ask for shrinkFactor times fewer rows in each.
 	largeBlockBytes = 64 << 20
 	shrinkFactor    = 256
@@ -145,7 +146,8 @@ func (r *reading) deliver(ctx context.Context, block *Block) error {
 }
 
 func blockRows(columns int, shrinks int32) int {
-	rows := min(max(cellsPerBlock/columns, minBlockRows), maxBlockRows)
+	// A power of two cuts ClickHouse's granules evenly, which saves it up to a fifth of its work.
+	rows := 1 << (bits.Len(uint(min(max(cellsPerBlock/columns, minBlockRows), maxBlockRows))) - 1)
 	for range shrinks {
 		rows = max(rows/shrinkFactor, 1)
 	}
