@@ -68,7 +68,7 @@ func (s *fileSet) start() (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{stream: stream, total: &s.Counters.Bytes}
+	o := &output{stream: writeBehind(stream), total: &s.Counters.Bytes}
 	s.open[o] = true
 	o.File, err = s.Format.Create(o)
 	return o, err
