@@ -3,6 +3,9 @@ package text
 import (
 	"io"
 
+	"github.com/klauspost/compress"
+	"github.com/klauspost/compress/flate"
+
 	"ch2hive/export/batch"
 	"ch2hive/export/format"
 )
@@ -25,7 +28,7 @@ func (f *Format) Create(w io.Writer) (format.File, error) {
 }
 
 func (f *file) NewWriter(int) format.Writer {
-	return &writer{file: f, rows: rowEncoder{format: f.format}, segment: newSegment()}
+	return &writer{file: f, rows: rowEncoder{format: f.format}, matched: newSegment(deflateLevel)}
 }
 
 func (f *file) Close() error {
@@ -36,10 +39,12 @@ func (f *file) Close() error {
 }
 
 type writer struct {
-	file    *file
-	rows    rowEncoder
-	text    []byte
-	segment *segment
+	file *file
+	rows rowEncoder
+	text []byte
+	// Text goes to coded for the next codedSegments, and else to matched.
+	matched, coded *segment
+	codedSegments  int
 }
 
 func (w *writer) Write(b *batch.Batch) error {
@@ -57,11 +62,30 @@ func (w *writer) Write(b *batch.Batch) error {
 	return nil
 }
 
+// compress turns to Huffman codes alone for a while where they would beat the matches. Finding no match,
+// the library stores text as it is, which makes long hex or base64 values up to twice the size.
 func (w *writer) compress(text []byte) error {
-	if w.segment.write(text); w.segment.deflated.Len() < segmentBytes {
+	s := w.segment()
+	if s.write(text); s.deflated.Len() < segmentBytes {
 		return nil
 	}
-	return w.file.add(w.segment)
+	coded := float64(compress.ShannonEntropyBits(text)) / 8 / float64(len(text))
+	if w.codedSegments > 0 {
+		w.codedSegments--
+	} else if coded < float64(s.deflated.Len())/float64(s.size) {
+		w.codedSegments = 7
+	}
+	return w.file.add(s)
 }
 
-func (w *writer) Close() error { return w.file.add(w.segment) }
+func (w *writer) segment() *segment {
+	if w.codedSegments == 0 {
+		return w.matched
+	}
+	if w.coded == nil {
+		w.coded = newSegment(flate.HuffmanOnly)
+	}
+	return w.coded
+}
+
+func (w *writer) Close() error { return w.file.add(w.segment()) }

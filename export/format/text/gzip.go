@@ -30,16 +30,15 @@ type segment struct {
 	marked   bool // whether the text starts with a byte order mark
 }
 
-func newSegment() *segment {
+func newSegment(level int) *segment {
 	s := new(segment)
-	s.deflater, _ = flate.NewWriter(&s.deflated, deflateLevel) // the level is valid
+	s.deflater, _ = flate.NewWriter(&s.deflated, level) // the level is valid
 	return s
 }
 
 // segmentOf is for a line or two, which are not worth a compressor's tables.
 func segmentOf(text []byte) *segment {
-	s := new(segment)
-	s.deflater, _ = flate.NewWriter(&s.deflated, flate.NoCompression) // the level is valid
+	s := newSegment(flate.NoCompression)
 	s.write(text)
 	return s
 }

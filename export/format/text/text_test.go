@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"math"
@@ -153,6 +154,25 @@ func TestManyWritersMakeOneMember(t *testing.T) {
 	require.EqualValues(t, writers*rows, counted)
 	_, err = CountRows("a.gz", bytes.NewReader(out.Bytes()[:out.Len()/2]), layout)
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestTextWithNoMatchesIsStillCompressed(t *testing.T) {
+	const rows, size = 100, 200_000
+	noise := make([]byte, rows*size/2)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it never fails
+	column := batch.Column{Data: hex.AppendEncode(nil, noise)}
+	for row := range uint32(rows) {
+		column.Spans = append(column.Spans, batch.Span{Start: row * size, End: (row + 1) * size})
+	}
+	var out bytes.Buffer
+	file, err := New([]batch.Field{stringField}, commas(`\N`, 0)).Create(&out)
+	require.NoError(t, err)
+	w := file.NewWriter(1)
+	require.NoError(t, w.Write(&batch.Batch{Rows: rows, Columns: []batch.Column{column}}))
+	require.NoError(t, w.Close())
+	require.NoError(t, file.Close())
+	require.Less(t, out.Len(), rows*size*6/10)
+	require.True(t, strings.ReplaceAll(onlyMember(t, out.Bytes()), "\n", "") == string(column.Data))
 }
 
 func TestCountRowsKnowsEveryLineEnd(t *testing.T) {
