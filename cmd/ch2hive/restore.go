@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"ch2hive/export"
+	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/fault"
 )
 
@@ -35,14 +36,16 @@ func restore(c *cli.Context) error {
 	if !c.IsSet("date") && (!c.IsSet("from") || !c.IsSet("to")) {
 		return fault.Usage.Errorf("restore needs --date, or --from and --to, such as --date 2024-10-16")
 	}
+	into := strings.TrimSpace(c.String("into"))
+	// A bare name would land in the connection's database, which is seldom the source's.
+	if name, err := chsql.ParseName(into); c.IsSet("into") && (err != nil || name.Database == "") {
+		return fault.Usage.Errorf("--into is %q, but must be DB.TABLE. Fix: name both, or leave it out to restore into the job's source", into)
+	}
 	s, err := newSession(c)
 	if err != nil {
 		return err
 	}
-	switch s.request.Into = strings.TrimSpace(c.String("into")); {
-	case c.IsSet("into") && s.request.Into == "":
-		return fault.Usage.Errorf("--into is empty. Fix: name a table, or leave it out to restore into the job's source")
-	case c.IsSet("into") && len(s.names) > 1:
+	if s.request.Into = into; into != "" && len(s.names) > 1 {
 		return fault.Usage.Errorf("--into names one table, but %d jobs are chosen. Fix: name one", len(s.names))
 	}
 	err = s.run((*export.Runner).Restore)

@@ -33,6 +33,8 @@ func TestUsageMistakesExitWith2BeforeAnyConnection(t *testing.T) {
 		"hive2://":              sync("--hive", "hs2:10000"),
 		"needs --from and --to": {"backfill", "--from", "yesterday"},
 		"rollback needs --date": {"rollback"},
+		"must be DB.TABLE":      {"restore", "--source", "a.b", "--target", "c.d", "--date", "today", "--into", "copy"},
+		`--into is ""`:          {"restore", "--source", "a.b", "--target", "c.d", "--date", "today", "--into", ""},
 		"either --date, or":     {"status", "--date", "today", "--to", "today"},
 		"--source and --target": {"sync", "--source", "a.b"},
 		"/nowhere/jobs.yaml":    {"sync", "orders", "--config", "/nowhere/jobs.yaml"},
