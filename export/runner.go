@@ -40,7 +40,7 @@ type Request struct {
 	Undo           bool
 	// Piece, unless 0, is the only piece to stage, counted from 1.
 	Piece int
-	// Parallel is the number of days to write at once, or 0 for DefaultParallel.
+	// Parallel is the number of days to write at once, or 0 for DefaultParallel within the job's threads.
 	Parallel int
 	// Into, unless empty, is the ClickHouse table that a restore fills in place of the source.
 	Into string

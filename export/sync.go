@@ -78,7 +78,7 @@ func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) (
 		return r.mergeDays(ctx, days, report)
 	}
 	pending := len(slices.DeleteFunc(slices.Clone(days), r.leftAlone))
-	parallel := max(1, min(pending, cmp.Or(r.Parallel, DefaultParallel)))
+	parallel := daysAtOnce(pending, r.Parallel, r.job.Threads)
 	r.workers = max(1, r.threads()/parallel)
 	r.otherWorkers = r.workers * (parallel - 1)
 
@@ -103,6 +103,12 @@ func (r *run) writeDays(ctx context.Context, days []*day, report func(Result)) (
 		})
 	}
 	return group.Wait()
+}
+
+// daysAtOnce takes 0 for a number that was not given. Each day needs a worker, so a limit on threads limits the days too.
+func daysAtOnce(pending, parallel, threads int) int {
+	byDefault := min(DefaultParallel, cmp.Or(threads, DefaultParallel))
+	return max(1, min(pending, cmp.Or(parallel, byDefault)))
 }
 
 // warnOfTable logs what does not stop a run. Stray files do stop one that is to register with MSCK.

@@ -19,7 +19,7 @@ func backfillCommand() *cli.Command {
 ch2hive backfill orders --from 2024-10-01 --to 2024-10-16
 ch2hive backfill --source shop.orders --target dwd.orders --from 20241001 --to yesterday --force`,
 		Flags: writeFlags(rangeFlags(
-			&cli.IntFlag{Name: "parallel", Usage: "write `N` days at once", DefaultText: strconv.Itoa(export.DefaultParallel)},
+			&cli.IntFlag{Name: "parallel", Usage: "write `N` days at once", DefaultText: strconv.Itoa(export.DefaultParallel) + ", or --threads if that is fewer"},
 		)...),
 		Action: func(c *cli.Context) error {
 			if !c.IsSet("from") || !c.IsSet("to") {
