@@ -1,12 +1,14 @@
 package clickhouse
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"time"
 
+	"ch2hive/export/clickhouse/chconn"
 	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/clickhouse/chtype"
 	"ch2hive/export/fault"
@@ -19,6 +21,19 @@ type DateColumn struct {
 	Type       chtype.Type
 	// Spell writes a time as a String or an integer column holds it. Other types need none.
 	Spell func(time.Time) string
+	// boundZone, unless empty, is the zone that the constants of a Filter must carry.
+	boundZone string
+}
+
+// Fit returns a date column whose filters this server's index reads rightly. Before 21.1, a key such as toYYYYMMDD(at)
+// is applied to a constant in the constant's own zone, which skips rows without an error unless that is the column's.
+func (c *Client) Fit(d DateColumn) DateColumn { return d.fit(c.Version(), c.Zone()) }
+
+func (d DateColumn) fit(version chconn.Version, server *time.Location) DateColumn {
+	if d.Type.IsDateTime() && !version.AtLeast(21, 1) {
+		d.boundZone = cmp.Or(d.Type.Zone, server.String())
+	}
+	return d
 }
 
 func (d DateColumn) sql() string {
@@ -60,6 +75,8 @@ func (d DateColumn) tooCoarse() error {
 // literal writes a time as a value of the column. An instant is given in UTC, where none is missing or doubled.
 func (d DateColumn) literal(t time.Time) (string, error) {
 	switch {
+	case d.boundZone != "":
+		return "toTimeZone(" + timeLiteral(d.Type, t) + ", " + chsql.Literal(d.boundZone) + ")", nil
 	case d.Type.IsDateTime() || d.Type.IsDate():
 		return timeLiteral(d.Type, t), nil
 	case d.Type.IsText():

@@ -60,6 +60,29 @@ func checkDays(f fixture, cases []dateCase) {
 	}
 }
 
+func TestOldServersGetBoundsInTheColumnsZone(t *testing.T) {
+	f := newFixture(t, nativeURL())
+	tokyo, err := time.LoadLocation("Asia/Tokyo")
+	require.NoError(t, err)
+	start := time.Date(2024, 1, 2, 0, 0, 0, 0, tokyo)
+	for i, declared := range []string{"DateTime", "DateTime('Asia/Tokyo')", "DateTime64(3, 'Asia/Tokyo')"} {
+		name := fmt.Sprint("t", i)
+		f.exec("CREATE TABLE {db}."+name+" (at "+declared+") ENGINE = MergeTree ORDER BY toYYYYMMDD(at)",
+			"INSERT INTO {db}."+name+" SELECT toDateTime(1704067200 + 60 * number) FROM numbers(3000)")
+		s := f.all(name)
+		date := DateColumn{Name: "at", Type: s.Columns[0].Source}.fit("20.3.5.21", f.Zone())
+		filter, err := date.Filter(start, start.Add(time.Hour))
+		require.NoError(t, err)
+		assert.EqualValues(t, 60, f.summary(s.Filtered(filter)).Rows, filter)
+
+		bound, err := date.literal(start)
+		require.NoError(t, err)
+		zones, err := f.Query(f.Context(), "SELECT timezoneOf(at), timezoneOf("+bound+") "+s.From()+" LIMIT 1")
+		require.NoError(t, err)
+		assert.Equal(t, zones[0][0], zones[0][1], declared)
+	}
+}
+
 func TestAnHourCannotBeToldFromADate(t *testing.T) {
 	f := newFixture(t, nativeURL())
 	start := time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC)

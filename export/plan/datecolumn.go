@@ -40,7 +40,7 @@ func (p *Plan) dateColumn(ctx context.Context, ch *clickhouse.Client, s clickhou
 	if date.Type.IsText() || date.Type.IsInt() {
 		return date, findSpelling(ctx, ch, s, date)
 	}
-	return date, nil
+	return new(ch.Fit(*date)), nil
 }
 
 // DefaultDateColumn returns the column named like a partition key, else the one in the source's PARTITION BY,
