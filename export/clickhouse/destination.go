@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ch2hive/export/clickhouse/chconn"
 	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/fault"
 )
@@ -84,6 +85,24 @@ func (d *Destination) Close() {
 			s.Close()
 		}
 	}
+}
+
+// CheckReplication refuses a table whose database would repeat the swap on other servers,
+// and fails on a replica that lags, since it would not count the rows that the swap takes from the others.
+func (d *Destination) CheckReplication(ctx context.Context) error {
+	for _, s := range d.stores() {
+		row, err := s.Row(ctx, chconn.Request{SQL: "SELECT count() FROM system.databases WHERE engine = 'Replicated' AND name = " + chsql.Literal(s.name.Database)})
+		if err != nil {
+			return err
+		}
+		if row[0] != "0" {
+			return fault.Refused.Errorf("%s is in a Replicated database, whose other shards would replace their rows with none. Fix: restore --into a table of an Atomic database", s.name)
+		}
+		if err := checkLag(ctx, s.Conn, d.table.replicated); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Views names the materialized views that an INSERT into the table would feed, and that a swap does not.

@@ -14,6 +14,9 @@ const intoFix = "Fix: restore --into another table"
 
 // checkBeforeLoad refuses all that can be refused without Hive's rows.
 func (r *run) checkBeforeLoad(ctx context.Context) (err error) {
+	if err := r.destination.CheckReplication(ctx); err != nil {
+		return err
+	}
 	if err := r.checkExpiry(ctx); err != nil {
 		return err
 	}
