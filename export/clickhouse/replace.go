@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -68,10 +69,31 @@ func (s *Staging) Swap(ctx context.Context, scope Scope, last func() error) erro
 	if err := group.Wait(); err != nil {
 		return fmt.Errorf("%s may hold only a part of these rows until restore has run again: %w", s.table.Name, err)
 	}
-	if err := s.Settle(ctx); err != nil {
+	if err := s.awaitMutations(ctx, statements); err != nil {
 		return fault.Failed.Errorf("the new rows are in, beside old ones: %w", err)
 	}
 	return s.checkArrival(ctx, scope)
+}
+
+// awaitMutations waits for the mutations among the statements, of which each loaded store has run one.
+func (s *Staging) awaitMutations(ctx context.Context, statements []string) error {
+	for i, loaded := range s.loaded {
+		mutated := strings.Contains(statements[0], chsql.Literal(s.name))
+		statements = statements[len(loaded):]
+		if !mutated {
+			continue
+		}
+		replicas := loaded[:1]
+		if loaded[0].replicated() {
+			replicas = s.shards[i]
+		}
+		for _, t := range replicas {
+			if err := t.awaitListing(ctx, s.name); err != nil {
+				return err
+			}
+		}
+	}
+	return s.Settle(ctx)
 }
 
 // checkArrival allows for rows inserted since, and passes over engines that merge rows away.
@@ -111,7 +133,7 @@ func (s *Staging) swapSQL(ctx context.Context, t store, scope Scope) (string, er
 	commands := slices.Concat(onEach("REPLACE", staged, from), onEach("DROP", gone, ""))
 	if method == DeleteAndAttach {
 		// A mutation passes over the parts that come after it. The constant marks it for Settle.
-		where := fmt.Sprintf(" WHERE %s AND %s != ''", scope.String(), chsql.Literal(stagingPrefix))
+		where := fmt.Sprintf(" WHERE %s AND %s != ''", scope.String(), chsql.Literal(s.name))
 		commands = slices.Concat(onEach("DELETE IN", slices.Concat(staged, gone), where), onEach("ATTACH", staged, from))
 	}
 	return "ALTER TABLE " + t.name.SQL() + " " + joinList(commands) + " SETTINGS mutations_sync = 0", nil

@@ -6,13 +6,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"ch2hive/export/clickhouse/chconn"
 	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/fault"
 )
 
-// mutationPatience is how long a mutation may go without finishing a part.
-const mutationPatience = 30 * time.Minute
+const (
+	// mutationPatience is how long a mutation may go without finishing a part.
+	mutationPatience = 30 * time.Minute
+	// listingPatience is how long a replica may take to learn of a mutation.
+	listingPatience = time.Minute
+)
 
 // Settle waits until every swap into the table has ended, a dead run's too. Until then replaced rows may still count.
 // It refuses a table with a failing mutation, behind which a swap's would wait for ever.
@@ -23,6 +29,20 @@ func (d *Destination) Settle(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// awaitListing waits until system.mutations shows the mutation with this mark. Each replica, the one that ran the ALTER too,
+// loads it from ZooKeeper in the background, and until then would look settled.
+func (t store) awaitListing(ctx context.Context, mark string) error {
+	request := chconn.Request{SQL: "SELECT count() FROM system.mutations WHERE " + t.name.Matches("table") + " AND position(command, " + chsql.Literal(mark) + ") > 0"}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		row, err := t.Row(ctx, request)
+		if err == nil && row[0] == "0" {
+			return struct{}{}, fmt.Errorf("%s on %s has not learnt of the mutation that deletes the replaced rows. Fix: see system.replicas", t.name, t.Address())
+		}
+		return struct{}{}, backoff.Permanent(err)
+	}, backoff.WithMaxElapsedTime(listingPatience))
+	return err
 }
 
 func (t store) settle(ctx context.Context) error {
