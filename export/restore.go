@@ -39,9 +39,10 @@ func (r *Runner) Restore(ctx context.Context, request Request, report func(Resul
 	}
 	r.Log.Info(fmt.Sprintf("restoring %s (%s), %v -> %v", spanOf(periods), p.Zone, target.Table.Name, restorer.Into))
 	for _, period := range periods {
-		if report(r.restorePeriod(ctx, restorer, p, period, request.DryRun)); ctx.Err() != nil {
-			break
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
+		report(r.restorePeriod(ctx, restorer, p, period, request.DryRun))
 	}
 	return nil
 }

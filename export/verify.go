@@ -36,14 +36,15 @@ func (r *Runner) Verify(ctx context.Context, request Request, report func(Result
 		return err
 	}
 	for _, d := range days {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		start, result := time.Now(), Result{Job: r.job.Label(), Period: d.period, SourceRows: d.source.Rows, Expires: d.expiry.At}
 		if err := run.verifyDay(ctx, d, &result); err != nil {
 			result = result.failed(err)
 		}
 		result.Elapsed = time.Since(start)
-		if report(result); ctx.Err() != nil {
-			break
-		}
+		report(result)
 	}
 	return nil
 }

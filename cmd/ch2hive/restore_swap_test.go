@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,6 +86,18 @@ func TestRestoreKeepsRowsThatArriveMeanwhile(t *testing.T) {
 	assert.Equal(t, rowsAfterRestore+" ('2024-10-18',3) ('2024-10-19',4)", sortedRows(e, "SELECT * FROM {db}.t"))
 	assert.Equal(t, "(4)", sortedRows(e, "SELECT * FROM {db}.seen"))
 	requireNoRestoreLeftovers(t, e, "h")
+}
+
+func TestRestoreStoppedBetweenDaysIsNoSuccess(t *testing.T) {
+	e := newSwapEnv(t)
+	swapTable(e, "MergeTree PARTITION BY day")
+	hiveDay(e, "h", "2024-10-17", "3\n")
+	trap := trapStatement(t, e, "DROP", false)
+	process := trap.startInto(t, "restore", "--source", "{db}.t", "--target", "{db}.h", "--from", restoredDay, "--to", "2024-10-17")
+	process.Signal(syscall.SIGTERM)
+	trap.release()
+	process.Wait().RequireCode(1, "stopped")
+	assert.Equal(t, rowsAfterRestore, sortedRows(e, "SELECT * FROM {db}.t"))
 }
 
 func TestRestoreNeverReadsHalfASwap(t *testing.T) {
