@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-// ReadVisible opens each file below dir that Hadoop's readers would read: those with bytes, and no name that starts with . or _.
+// Hidden reports whether Hadoop's readers skip an entry of this name.
+func Hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+
+// ReadVisible opens each file below dir that Hadoop's readers would read: those with bytes, and no Hidden name on their way.
 // A missing dir has none.
 func ReadVisible(ctx context.Context, fsys FS, dir string, read func(name string, file Reader, size int64) error) error {
 	entries, err := fsys.List(ctx, dir)
@@ -19,7 +22,7 @@ func ReadVisible(ctx context.Context, fsys FS, dir string, read func(name string
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name)
 		switch {
-		case strings.HasPrefix(entry.Name, ".") || strings.HasPrefix(entry.Name, "_"):
+		case Hidden(entry.Name):
 		case entry.Dir:
 			err = ReadVisible(ctx, fsys, name, read)
 		case entry.Size > 0:

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ch2hive/cmd/internal/stacktest"
+	"ch2hive/hdfsio"
 	"ch2hive/hdfsio/swap"
 )
 
@@ -132,7 +133,7 @@ func (s *scene) names(dir ...string) (names []string) {
 
 // midSwap reports whether the partition holds the guard and no data file.
 func (s *scene) midSwap() bool {
-	return slices.Equal([]string{swap.GuardName}, slices.DeleteFunc(s.names("notes", "day="+s.day), swap.Hidden))
+	return slices.Equal([]string{swap.GuardName}, slices.DeleteFunc(s.names("notes", "day="+s.day), hdfsio.Hidden))
 }
 
 // heldRun is a run that waits for bytes which a proxy keeps back.

@@ -10,7 +10,6 @@ import (
 
 	"ch2hive/export/fault"
 	"ch2hive/hdfsio"
-	"ch2hive/hdfsio/swap"
 	"ch2hive/hiveddl"
 )
 
@@ -71,7 +70,7 @@ func (l *Load) finish(ctx context.Context, dir string, text bool) error {
 	if errors.Is(err, fs.ErrNotExist) { // there were no rows
 		return nil
 	}
-	for _, entry := range slices.DeleteFunc(entries, func(e hdfsio.Entry) bool { return swap.Hidden(e.Name) }) {
+	for _, entry := range slices.DeleteFunc(entries, func(e hdfsio.Entry) bool { return hdfsio.Hidden(e.Name) }) {
 		switch {
 		case entry.Dir:
 			err = fault.Refused.Errorf("Hive keeps the rows of %v in subdirectories, which only its own INSERT can register. Fix: ALTER TABLE %s NOT STORED AS DIRECTORIES",

@@ -90,7 +90,7 @@ func (t *Table) listDir(ctx context.Context, dir string) (State, error) {
 			s.Unfinished = true
 			continue
 		case entry.Name == manifestName:
-		case swap.Hidden(entry.Name):
+		case hdfsio.Hidden(entry.Name):
 			continue
 		case entry.Dir:
 			s.Subdirs = append(s.Subdirs, entry.Name)

@@ -9,7 +9,6 @@ import (
 
 	"ch2hive/export/fault"
 	"ch2hive/hdfsio"
-	"ch2hive/hdfsio/swap"
 	"ch2hive/hiveddl"
 )
 
@@ -113,7 +112,7 @@ func (t *Table) CheckRoot(ctx context.Context) error {
 	entries, err := t.list(ctx, t.root.Path)
 	var strays []string
 	for _, entry := range entries {
-		if !swap.Hidden(entry.Name) && (!entry.Dir || !strings.HasPrefix(strings.ToLower(entry.Name), keys[0].Name+"=")) {
+		if !hdfsio.Hidden(entry.Name) && (!entry.Dir || !strings.HasPrefix(strings.ToLower(entry.Name), keys[0].Name+"=")) {
 			strays = append(strays, entry.Name)
 		}
 	}

@@ -74,7 +74,7 @@ func (r *reader) rows(dir string) (rows []string) {
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name)
 		switch {
-		case swap.Hidden(entry.Name):
+		case hdfsio.Hidden(entry.Name):
 		case entry.Dir:
 			rows = append(rows, r.rows(name)...)
 		case entry.Name == swap.GuardName && entry.Size > 0:
@@ -100,7 +100,7 @@ func (r *reader) checkRepairable(dir string, levels int) {
 	entries, _ := r.w.fs.List(ctx, dir)
 	assert.True(r.w, dir == r.w.root || len(entries) > 0, "%s is empty", dir)
 	for _, entry := range entries {
-		if !swap.Hidden(entry.Name) && assert.True(r.w, entry.Dir, entry.Name) {
+		if !hdfsio.Hidden(entry.Name) && assert.True(r.w, entry.Dir, entry.Name) {
 			r.checkRepairable(path.Join(dir, entry.Name), levels-1)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"ch2hive/hdfsio"
 	"ch2hive/hdfsio/retry"
-	"ch2hive/hdfsio/swap"
 )
 
 // Scratch makes a directory for files that Hive reads or writes, and Close deletes it. Its path needs no escaping
@@ -42,7 +41,7 @@ func (tx *Tx) adopt(ctx context.Context, dir string, names *renamer) error {
 	entries, err := tx.fs.List(ctx, dir)
 	for _, entry := range entries {
 		switch {
-		case swap.Hidden(entry.Name):
+		case hdfsio.Hidden(entry.Name):
 		case entry.Dir:
 			err = tx.adopt(ctx, path.Join(dir, entry.Name), names)
 		default:

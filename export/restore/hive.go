@@ -11,7 +11,6 @@ import (
 	"ch2hive/export/fault"
 	"ch2hive/export/format/parquet"
 	"ch2hive/hdfsio"
-	"ch2hive/hdfsio/swap"
 	"ch2hive/hiveddl"
 	"ch2hive/hiveddl/hs2"
 )
@@ -34,7 +33,7 @@ func (r *run) readThroughHive(ctx context.Context, from source, l *loader) error
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(file hdfsio.Entry) bool { return swap.Hidden(file.Name) })
+	files = slices.DeleteFunc(files, func(file hdfsio.Entry) bool { return hdfsio.Hidden(file.Name) })
 	if err = l.readParquet(ctx, scratch.Path, files, stored, parquet.ReadOptions{CopiedFrom: r.Zone}); needsHive(err) {
 		return fault.Refused.Errorf("Hive's copy of the rows cannot be read exactly (%w). Fix: restore --into a table without the nested column that holds such values", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"ch2hive/hdfsio"
 	"ch2hive/hdfsio/retry"
 )
 
@@ -104,7 +105,7 @@ func (s *Swap) exchange(ctx context.Context) error {
 func (s *Swap) checkNoStrangers(present []item) error {
 	known := setOf(s.journal.Old, s.journal.New)
 	for _, it := range present {
-		if !known[it] && !Hidden(it.Name) && it.Name != GuardName {
+		if !known[it] && !hdfsio.Hidden(it.Name) && it.Name != GuardName {
 			return fmt.Errorf("%w %s: %s has appeared", ErrDisturbed, s.Target(), it.Name)
 		}
 	}

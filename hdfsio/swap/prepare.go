@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"path"
-	"strings"
 
 	"ch2hive/hdfsio"
 	"ch2hive/hdfsio/retry"
@@ -25,9 +24,6 @@ const (
 	guardBefore = "guard"
 	guardAfter  = "guard.done"
 )
-
-// Hidden reports whether Hadoop's readers skip an entry of this name.
-func Hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 
 // Plan describes a swap. All paths but Target are relative to the working directory.
 type Plan struct {
