@@ -38,6 +38,8 @@ type place struct {
 	isSpecial [256]bool
 	// plain says that no value of this type can be mistaken for a separator or for NULL.
 	plain bool
+	// holdsNull says that Hive would not split the NULL marker here.
+	holdsNull bool
 }
 
 func newDelimited(fields []batch.Field, layout hiveddl.TextLayout) *delimited {
@@ -61,6 +63,7 @@ func (d *delimited) newPlace(t batch.Type, separators []byte, level int) place {
 	for _, char := range p.reserved {
 		p.isSpecial[char] = true
 	}
+	p.holdsNull = d.staysWhole(d.Null, &p)
 	if alphabet, known := alphabets[t.Kind]; known {
 		p.plain = !bytes.ContainsAny(p.reserved, alphabet) && (len(d.Null) == 0 || len(bytes.Trim(d.Null, alphabet)) > 0)
 	}
@@ -73,9 +76,30 @@ func (d *delimited) newPlace(t batch.Type, separators []byte, level int) place {
 	return p
 }
 
+func (d *delimited) staysWhole(text []byte, p *place) bool {
+	for at := 0; at < len(text); at++ {
+		if d.Escaped && text[at] == d.Escape && at+1 < len(text) && text[at+1] != '\n' && text[at+1] != '\r' {
+			at++
+		} else if p.isSpecial[text[at]] {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *delimited) checkNull(p *place) *batch.ValueError {
+	if p.holdsNull {
+		return nil
+	}
+	return &batch.ValueError{
+		Problem: fmt.Sprintf("cannot be written, since this table spells NULL %q, which holds one of its separators or ends in its escape character", d.Null),
+		Fix:     "give the table another 'serialization.null.format' with SET SERDEPROPERTIES, or replace the NULL in `columns`",
+	}
+}
+
 func (d *delimited) appendValue(dst []byte, p *place, c *batch.Column, row int) (_ []byte, err *batch.ValueError) {
 	if c.IsNull(row) {
-		return append(dst, d.Null...), nil
+		return append(dst, d.Null...), d.checkNull(p)
 	}
 	start := len(dst)
 	switch p.Kind {

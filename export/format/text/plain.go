@@ -25,7 +25,10 @@ func (d *delimited) cells(column int, c *batch.Column) cells {
 	return checked(separator, func(dst []byte, row int) ([]byte, *batch.ValueError) { return d.appendValue(dst, p, c, row) })
 }
 
-func (d *delimited) nulls(lines [][]byte, _ int, rows []uint8) *batch.ValueError {
+func (d *delimited) nulls(column int, lines [][]byte, rows []uint8) *batch.ValueError {
+	if err := d.checkNull(&d.columns[column]); err != nil {
+		return err
+	}
 	for _, row := range rows {
 		lines[row] = append(append(lines[row], d.Null...), d.Separators[0])
 	}

@@ -12,9 +12,8 @@ func (q quoted) cells(_ int, c *batch.Column) cells {
 	return checked(q.Separator, func(dst []byte, row int) ([]byte, *batch.ValueError) { return q.appendString(dst, c.Bytes(row)) })
 }
 
-func (quoted) nulls(_ [][]byte, first int, rows []uint8) *batch.ValueError {
+func (quoted) nulls(int, [][]byte, []uint8) *batch.ValueError {
 	return &batch.ValueError{
-		Row:     first + int(rows[0]),
 		Problem: "cannot be written for OpenCSVSerde, which has no NULL",
 		Fix:     "say what stands for NULL with `null_string`, or use a table of another format",
 	}

@@ -55,7 +55,9 @@ func (e *rowEncoder) appendStep(dst []byte, first int) ([]byte, int, error) {
 		values, nulls := e.sort(&e.batch.Columns[i], first, len(lines))
 		err := write(lines, first, values)
 		if err == nil && len(nulls) > 0 {
-			err = e.format.dialect.nulls(lines, first, nulls)
+			if err = e.format.dialect.nulls(i, lines, nulls); err != nil {
+				err.Row = first + int(nulls[0])
+			}
 		}
 		if err != nil {
 			err.Column = i

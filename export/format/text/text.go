@@ -14,8 +14,8 @@ import (
 type dialect interface {
 	// cells returns the way to write the values of c.
 	cells(column int, c *batch.Column) cells
-	// nulls is cells for the rows that are NULL, of which there is at least one.
-	nulls(lines [][]byte, first int, rows []uint8) *batch.ValueError
+	// nulls is like cells for the rows that are NULL. It takes all of them or none.
+	nulls(column int, lines [][]byte, rows []uint8) *batch.ValueError
 }
 
 // Format is the text layout of one table.

@@ -95,6 +95,27 @@ func TestNumbersThatLookLikeNullOrSeparatorsAreRefused(t *testing.T) {
 	require.ErrorContains(t, err, "separator")
 }
 
+func TestANullThatHiveWouldSplitIsRefused(t *testing.T) {
+	null := batch.Column{Nulls: []byte{0, 1}, Ints: []int64{5, 0}}
+	number := batch.Field{Type: batch.Type{Kind: batch.Int}}
+	for _, c := range []struct {
+		null   string
+		escape byte
+		fits   bool
+	}{{"N,A", 0, false}, {"a\n", 0, false}, {`\N`, 'N', false}, {`\`, '\\', false}, {`\N`, '\\', true}, {`\,`, '\\', true}} {
+		_, err := spell(t, commas(c.null, c.escape), number, 2, null)
+		require.Equal(t, c.fits, err == nil, "%+v: %v", c, err)
+		_, err = spell(t, commas(c.null, c.escape), number, 1, null)
+		require.NoError(t, err)
+	}
+
+	layout := commas(`\N`, 0)
+	layout.Text.Separators = []byte{',', 'N'}
+	list := batch.Field{Type: batch.Type{Kind: batch.List, Elems: []batch.Field{number}}}
+	_, err := spell(t, layout, list, 1, batch.Column{Offsets: []uint32{0, 2}, Elems: []batch.Column{null}})
+	require.ErrorContains(t, err, "spells NULL")
+}
+
 func TestNumbersAgreeWithStrconv(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	values := []int64{0, math.MinInt64, math.MaxInt64, 9999, 10000, 99999999, 100000000}
