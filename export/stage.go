@@ -99,7 +99,7 @@ func (r *run) reconcile(ctx context.Context, selections []clickhouse.Selection, 
 	}
 	after, err := r.count(ctx, selections)
 	if err == nil && (read < min(before, after) || read > max(before, after)) {
-		return fmt.Errorf("ClickHouse counts %d rows, but sent %d. Fix: run it again; if it repeats, look for limits in the user's profile, or for SQL that changes the number of rows, such as arrayJoin in `columns`", after, read)
+		return fmt.Errorf("ClickHouse counts %d rows, but sent %d. Fix: run it again; if it repeats, look for limits in the user's profile, for replicas that differ, or for SQL that changes the number of rows, such as arrayJoin in `columns`", after, read)
 	}
 	return err
 }

@@ -20,7 +20,7 @@ const DefaultParallel = 4
 // Sync writes or rewrites the periods of Request.Date, and repairs those of the job's lookback.
 func (r *Runner) Sync(ctx context.Context, request Request, report func(Result)) error {
 	if request.Piece > r.job.Pieces {
-		return fault.Usage.Errorf("--piece is %d, but there are %d pieces. Fix: count from 1 to --pieces, and give every run the same --pieces", request.Piece, r.job.Pieces)
+		return fault.Usage.Errorf("--piece is %d, which needs --pieces of at least that. Fix: count from 1, and give every run the same --pieces", request.Piece)
 	}
 	run, err := r.open(ctx, request, true)
 	if err != nil {

@@ -3,6 +3,7 @@
 package clickhouse
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,8 @@ func loadCluster(t *testing.T) {
 	}
 	f := fixture{T: t, Client: connect(t, Options{URL: entryNative}), db: "default"}
 	f.exec("CREATE TABLE everywhere" + columns + "ENGINE = Distributed(pair, default, t)")
+	f.exec("CREATE TABLE lenient" + columns + "ENGINE = Distributed(pair, default, t) SETTINGS skip_unavailable_shards = 1")
+	f.exec("CREATE TABLE aliased (n UInt64, text String ALIAS 'entry') ENGINE = Distributed(pair, default, t)")
 }
 
 func (f fixture) directShards(s Selection) int {
@@ -66,6 +69,12 @@ func TestCluster(t *testing.T) {
 
 	f := enter(t, entryNative)
 	s := f.all("everywhere")
+	t.Run("an alias is the entry server's", func(t *testing.T) {
+		aliased := f.all("aliased").Filtered("n = 1")
+		assert.Zero(t, f.directShards(aliased))
+		assert.Len(t, f.read(aliased), 1)
+	})
+
 	t.Run("a replica dies in mid-read", func(t *testing.T) {
 		// More than the sockets can buffer.
 		wide := f.describe(Selection{Table: s.Table, Columns: []Column{{Name: "text", Expr: "repeat(text, 200)"}}, Where: []string{"n % 2 = 0"}})
@@ -81,11 +90,19 @@ func TestCluster(t *testing.T) {
 
 	t.Run("a shard is missing", func(t *testing.T) {
 		clipped := enter(t, as(entryNative, "clipped", ""))
+		reader := enter(t, as(entryHTTP, "reader", "s3cret"))
+		lenient, inQuery := f.all("lenient"), f.query("SELECT * FROM lenient")
 		kill("b")
-		for _, f := range []fixture{f, clipped} {
-			_, err := f.Read(t.Context(), s, 1, discard)
-			assert.True(t, fault.Passing(err), err)
+		var tries sync.WaitGroup
+		for _, f := range []fixture{f, clipped, reader} {
+			for _, s := range []Selection{s, lenient, inQuery} {
+				tries.Go(func() {
+					_, err := f.Read(t.Context(), s, 1, discard)
+					assert.True(t, fault.Passing(err), "%s: %v", s.From(), err)
+				})
+			}
 		}
+		tries.Wait()
 	})
 }
 

@@ -22,16 +22,21 @@ type definition struct {
 	target chsql.Name
 }
 
-// define reads one table's definition from a catalog, which is system.tables here or on a shard.
-func (c *Client) define(ctx context.Context, catalog string, name chsql.Name) (definition, error) {
-	found, err := c.definitions(ctx, catalog, named(name))
+func (c *Client) define(ctx context.Context, name chsql.Name) (definition, error) {
+	found, err := c.defineIn(ctx, systemTables, name)
 	if err != nil {
 		return definition{}, err
 	}
-	if len(found) == 0 {
-		return definition{}, fault.Usage.Errorf("ClickHouse does not show table %s, whose engine and TTL must be known. Fix: GRANT SHOW TABLES ON %s, if it exists", name, name.SQL())
-	}
 	return found[0], nil
+}
+
+// defineIn reads one table's definition from a catalog, which is system.tables here, or on the shards, which each give one.
+func (c *Client) defineIn(ctx context.Context, catalog string, name chsql.Name) ([]definition, error) {
+	found, err := c.definitions(ctx, catalog, named(name))
+	if err == nil && len(found) == 0 {
+		return nil, fault.Usage.Errorf("ClickHouse does not show table %s, whose engine and TTL must be known. Fix: GRANT SHOW TABLES ON %s, if it exists", name, name.SQL())
+	}
+	return found, err
 }
 
 func named(name chsql.Name) string { return name.Matches("name") }

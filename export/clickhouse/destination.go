@@ -34,7 +34,7 @@ func (c *Client) Destination(ctx context.Context, t *Table) (_ *Destination, err
 			d.Close()
 		}
 	}()
-	if d.entry, err = c.define(ctx, systemTables, t.Name); err != nil {
+	if d.entry, err = c.define(ctx, t.Name); err != nil {
 		return nil, err
 	}
 	if d.entry.engine != "Distributed" {
@@ -68,7 +68,7 @@ func (d *Destination) connectShards(ctx context.Context) error {
 			}
 			d.shards[i] = append(d.shards[i], store{Client: &Client{Conn: conn}})
 			s := &d.shards[i][len(d.shards[i])-1]
-			if s.definition, err = s.define(ctx, systemTables, of.local); err != nil {
+			if s.definition, err = s.define(ctx, of.local); err != nil {
 				return err
 			}
 		}

@@ -52,26 +52,28 @@ func (w walk) visit(ctx context.Context, d definition) error {
 		return w.visitQuery(ctx, d.query, d.name.Database)
 	case strings.HasSuffix(d.engine, "MergeTree"):
 		w.note(d)
+		return w.noteMerging(d)
 	}
 	return nil
 }
 
 func (w walk) visitName(ctx context.Context, name chsql.Name) error {
-	d, err := w.client.define(ctx, w.catalog, name)
-	if err != nil {
-		return err
-	}
-	return w.visit(ctx, d)
+	found, err := w.client.defineIn(ctx, w.catalog, name)
+	return cmp.Or(err, w.visitEach(ctx, found))
 }
 
 func (w walk) visitAll(ctx context.Context, condition string) error {
 	found, err := w.client.definitions(ctx, w.catalog, condition)
+	return cmp.Or(err, w.visitEach(ctx, found))
+}
+
+func (w walk) visitEach(ctx context.Context, found []definition) error {
 	for _, d := range found {
 		if err := w.visit(ctx, d); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // visitQuery visits the tables after FROM and JOIN. A name that is no table's, such as one from WITH, finds nothing.
@@ -107,6 +109,7 @@ func (w walk) visitShards(ctx context.Context, d definition) error {
 	if w.depth == 1 && !w.inQuery {
 		w.table.cluster = &cluster{name: d.argument(0), local: local}
 	}
+	w.table.maySkipShards = w.client.Version().AtLeast(23, 12)
 	local.Database = cmp.Or(local.Database, d.name.Database)
 	found, err := w.client.definitions(ctx, w.catalog, named(local)+" AND NOT ("+named(d.name)+")")
 	if err != nil {
@@ -135,17 +138,13 @@ func (d definition) storedIn() chsql.Name {
 
 // note records a table that holds rows.
 func (w walk) note(d definition) {
-	t, merging := w.table, mergingEngine.MatchString(d.engine)
+	t := w.table
 	for _, rule := range d.ttls() {
 		rule.hidden = w.inQuery
 		t.ttls = append(t.ttls, rule)
 	}
 	if strings.HasPrefix(d.engine, "Replicated") {
 		t.replicated = append(t.replicated, d.name)
-	}
-	// A job's own query is taken as it is written.
-	if merging && t.query == "" {
-		t.Final, t.finalInView = true, t.finalInView || w.inQuery
 	}
 	if w.inQuery {
 		return
@@ -160,6 +159,23 @@ func (w walk) note(d definition) {
 			}
 		}
 	}
+}
+
+// noteMerging asks for FINAL where that gives what merges would. A job's own query is taken as it is written.
+func (w walk) noteMerging(d definition) error {
+	t, summed := w.table, d.summed()
+	if !mergingEngine.MatchString(d.engine) || t.query != "" {
+		return nil
+	}
+	for _, name := range summed {
+		if _, shown := t.Column(name); !shown && w.inQuery {
+			return nil
+		} else if !shown {
+			return fault.Refused.Errorf("%s lacks the summed column %s of %s, and without it FINAL would drop rows. Fix: add the column to it, or sum the rows in a `query`", t.Name, name, d.name)
+		}
+	}
+	t.Final, t.finalInView, t.summed = true, t.finalInView || w.inQuery, append(t.summed, summed...)
+	return nil
 }
 
 func (w walk) refuseQueue(ctx context.Context, queue definition) error {

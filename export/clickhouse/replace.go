@@ -114,7 +114,7 @@ func (s *Staging) checkArrival(ctx context.Context, scope Scope) error {
 
 // swapSQL returns nothing for a store that has no rows in the scope, and gets none.
 func (s *Staging) swapSQL(ctx context.Context, t store, scope Scope) (string, error) {
-	if now, err := t.define(ctx, systemTables, t.name); err != nil {
+	if now, err := t.define(ctx, t.name); err != nil {
 		return "", err
 	} else if now.sql != t.sql {
 		return "", fmt.Errorf("%s was altered meanwhile, and nothing was changed. Fix: run again", t.name)

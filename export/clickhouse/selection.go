@@ -83,6 +83,13 @@ func (s Selection) from(table chsql.Name) string {
 	default:
 		sql.WriteString("FROM " + table.SQL())
 	}
+	if len(s.Table.summed) > 0 {
+		var columns []string
+		for _, name := range s.Table.summed {
+			columns = append(columns, chsql.Ident(name))
+		}
+		s = s.Filtered("NOT ignore(" + joinList(columns) + ")")
+	}
 	keyword := " WHERE "
 	for _, condition := range s.Where {
 		if strings.TrimSpace(condition) != "" {
@@ -109,6 +116,10 @@ func (s Selection) Request(sql string) chconn.Request {
 	hints := map[string]string{}
 	if s.Table.cluster != nil {
 		hints[staleReplicasSetting] = "0"
+	}
+	if s.Table.maySkipShards {
+		// Only a query's own clause outranks the table's setting.
+		sql += " SETTINGS skip_unavailable_shards = 0"
 	}
 	if s.Table.Final {
 		// Real merges stay within a partition. Across them, a later day's row would hide one that ClickHouse keeps for good.

@@ -83,7 +83,7 @@ func (c *Client) route(ctx context.Context, s Selection) ([]route, error) {
 	if i := slices.IndexFunc(failures, isLag); i >= 0 && !c.refusesStale() {
 		return nil, failures[i]
 	}
-	if len(routes) > 0 && errors.Join(failures...) == nil {
+	if len(routes) > 0 && errors.Join(failures...) == nil && !s.usesAlias() {
 		return routes, nil
 	}
 	if len(s.Table.replicated) > 0 && !c.refusesStale() {
@@ -91,6 +91,12 @@ func (c *Client) route(ctx context.Context, s Selection) ([]route, error) {
 			s.Table.Name, c.Address(), staleReplicasSetting)
 	}
 	return nil, nil
+}
+
+// usesAlias reports whether the selection has a column that the entry server computes, maybe otherwise than the shards would.
+func (s Selection) usesAlias() bool {
+	sql := chsql.Scan(s.selectList() + " " + s.From())
+	return slices.ContainsFunc(s.Table.Columns, func(c TableColumn) bool { return c.DefaultKind == "ALIAS" && sql.Mentions(c.Name) })
 }
 
 // shard reads one shard from the replica that was found fit or, once that has failed, from the next.

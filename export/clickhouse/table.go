@@ -28,9 +28,13 @@ type Table struct {
 	query string
 	// finalInView says that the merging table is behind a view, where only a setting can ask for FINAL.
 	finalInView bool
-	sortingKey  []string
-	ttls        []ttl
-	cluster     *cluster
+	// summed are the columns that every query with FINAL must read.
+	summed []string
+	// maySkipShards says that a Distributed table's own settings may let it leave out a shard.
+	maySkipShards bool
+	sortingKey    []string
+	ttls          []ttl
+	cluster       *cluster
 	// replicated names the tables that may lag behind their other replicas.
 	replicated []chsql.Name
 }
@@ -67,7 +71,7 @@ func (c *Client) DescribeTable(ctx context.Context, name string) (*Table, error)
 	if t.Columns, err = describe(ctx, c.Conn, parsed.SQL()); err != nil {
 		return nil, err
 	}
-	d, err := c.define(ctx, systemTables, parsed)
+	d, err := c.define(ctx, parsed)
 	if err != nil {
 		return nil, err
 	}

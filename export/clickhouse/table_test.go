@@ -49,6 +49,30 @@ func TestMergingTablesAreFoundBehindOtherEngines(t *testing.T) {
 	assert.Len(t, f.read(f.query("SELECT * FROM {db}.t")), 2, "a job's own query is taken as written")
 }
 
+func TestASummedRowStaysWhicheverColumnsAreRead(t *testing.T) {
+	f := newFixture(t, nativeURL())
+	for i, engine := range []string{"SummingMergeTree", "SummingMergeTree((clicks, views))"} {
+		name := fmt.Sprint("t", i)
+		table := "{db}." + name
+		f.exec("CREATE TABLE "+table+" (k Int32, clicks Int32, views Decimal(9, 2) DEFAULT 0, note String COMMENT 'Int8', twice Int64 ALIAS 2 * k, "+
+			"INDEX i k TYPE minmax GRANULARITY 1) ENGINE = "+engine+" ORDER BY k", "SYSTEM STOP MERGES "+table,
+			"INSERT INTO "+table+" VALUES (1, 1, 10, ''), (2, 0, 20, ''), (3, 5, 1, '')", "INSERT INTO "+table+" VALUES (1, 1, 10, ''), (2, 0, 20, ''), (3, -5, -1, '')",
+			"CREATE VIEW "+table+"_all AS SELECT * FROM "+table, "CREATE VIEW "+table+"_some AS SELECT k, clicks FROM "+table,
+			"CREATE TABLE "+table+"_lacking (k Int32, clicks Int32) ENGINE = Merge({db}, '^"+name+"$')")
+		assert.Equal(t, []string{"clicks", "views"}, f.table(name).summed)
+		for _, source := range []string{name, name + "_all"} {
+			s := f.describe(Selection{Table: f.table(source), Columns: []Column{{Name: "k"}, {Name: "clicks"}}})
+			assert.Equal(t, []string{"1|2", "2|0"}, f.read(s), source)
+			count, err := f.Count(t.Context(), s)
+			require.NoError(t, err)
+			assert.EqualValues(t, 2, count, source)
+		}
+		assert.Len(t, f.read(f.all(name+"_some")), 6, "such a view is read as written")
+		_, err := f.DescribeTable(t.Context(), f.db+"."+name+"_lacking")
+		requireFault(t, err, fault.Refused, "lacks the summed column views")
+	}
+}
+
 func TestAQueueIsRefused(t *testing.T) {
 	f := newFixture(t, nativeURL())
 	// The broker is a listener of the test's own, which hangs up.

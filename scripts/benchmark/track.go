@@ -9,10 +9,11 @@ import (
 	"log"
 	"path"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"ch2hive/hdfsio"
 )
 
 // Everything is in these databases and this directory. Only ClickHouse's loaded rows outlast a run.
@@ -115,7 +116,7 @@ func (t *track) files(ctx context.Context, dir string) (names []string, size int
 		return nil, 0, fmt.Errorf("nothing was written to %s", dir)
 	}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name, ".") && !strings.HasPrefix(entry.Name, "_") {
+		if !hdfsio.Hidden(entry.Name) {
 			names, size = append(names, entry.Name), size+entry.Size
 		}
 	}
