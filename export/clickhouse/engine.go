@@ -174,6 +174,10 @@ func (w walk) noteMerging(d definition) error {
 			return fault.Refused.Errorf("%s lacks the summed column %s of %s, and without it FINAL would drop rows. Fix: add the column to it, or sum the rows in a `query`", t.Name, name, d.name)
 		}
 	}
+	if sign := d.argument(max(len(d.arguments())-1, 0)); strings.TrimPrefix(d.engine, "Replicated") == "CollapsingMergeTree" && !w.inQuery {
+		column, _ := t.Column(sign)
+		t.sign = column.Name
+	}
 	t.Final, t.finalInView, t.summed = true, t.finalInView || w.inQuery, append(t.summed, summed...)
 	return nil
 }

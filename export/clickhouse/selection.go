@@ -90,6 +90,9 @@ func (s Selection) from(table chsql.Name) string {
 		}
 		s = s.Filtered("NOT ignore(" + joinList(columns) + ")")
 	}
+	if s.Table.sign != "" {
+		s = s.Filtered(chsql.Ident(s.Table.sign) + " > 0")
+	}
 	keyword := " WHERE "
 	for _, condition := range s.Where {
 		if strings.TrimSpace(condition) != "" {

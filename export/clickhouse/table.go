@@ -30,6 +30,8 @@ type Table struct {
 	finalInView bool
 	// summed are the columns that every query with FINAL must read.
 	summed []string
+	// sign is the column of a Collapsing table, whose unpaired cancel rows some servers let through FINAL.
+	sign string
 	// maySkipShards says that a Distributed table's own settings may let it leave out a shard.
 	maySkipShards bool
 	sortingKey    []string

@@ -27,6 +27,7 @@ func checkMerging(f fixture) {
 			"INSERT INTO {db}."+name+" VALUES (1, 5, 1)", "INSERT INTO {db}."+name+" VALUES "+c.second)
 		assert.Equal(f, []string{c.want}, f.read(f.all(name)), c.engine)
 	}
+	assert.Equal(f, []string{"sign", ""}, []string{f.table("t2").sign, f.table("t3").sign})
 	f.exec("CREATE TABLE {db}.raw (k Int32, v UInt32, sign Int8) ENGINE = Null",
 		"CREATE MATERIALIZED VIEW {db}.to_table TO {db}.t0 AS SELECT k, v, sign FROM {db}.raw",
 		"CREATE MATERIALIZED VIEW {db}.states ENGINE = AggregatingMergeTree ORDER BY k AS SELECT k, uniqExactState(v) AS n FROM {db}.raw GROUP BY k",
