@@ -1,9 +1,6 @@
 package text
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "encoding/binary"
 
 // fourDigits holds each number below 10,000 as four characters, the first in the lowest byte.
 // Lengths vary at random in real data, so a table and a shift beat strconv's branches several times over.
@@ -19,11 +16,9 @@ func appendLast(dst []byte, n uint64, count int) []byte {
 	return binary.LittleEndian.AppendUint32(dst, fourDigits[n]>>(32-8*count&63))[:len(dst)+count]
 }
 
-// appendSmall writes a number below 10,000.
+// appendSmall writes a number below 10,000. Each difference that wraps around counts one more digit.
 func appendSmall(dst []byte, n uint64) []byte {
-	digits := fourDigits[n]
-	zeros := bits.TrailingZeros32(digits&0x0f0f0f|1<<24) & 24
-	return binary.LittleEndian.AppendUint32(dst, digits>>zeros)[:len(dst)+4-zeros>>3]
+	return appendLast(dst, n, int(1+(9-n)>>63+(99-n)>>63+(999-n)>>63))
 }
 
 func appendUint(dst []byte, n uint64) []byte {

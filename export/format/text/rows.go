@@ -19,8 +19,7 @@ const (
 // each at the end of its own line and with a separator after it.
 type cells func(lines [][]byte, first int, rows []uint8) *batch.ValueError
 
-// rowEncoder turns batches into lines. Going column by column keeps each loop to one type,
-// which is twice as fast as choosing by type for every cell.
+// rowEncoder turns batches into lines. Going column by column keeps each loop to one type.
 type rowEncoder struct {
 	format  *Format
 	batch   *batch.Batch
