@@ -83,14 +83,14 @@ func (s Selection) from(table chsql.Name) string {
 	default:
 		sql.WriteString("FROM " + table.SQL())
 	}
-	if len(s.Table.summed) > 0 {
+	if s.Table.Final && len(s.Table.summed) > 0 {
 		var columns []string
 		for _, name := range s.Table.summed {
 			columns = append(columns, chsql.Ident(name))
 		}
 		s = s.Filtered("NOT ignore(" + joinList(columns) + ")")
 	}
-	if s.Table.sign != "" {
+	if s.Table.Final && s.Table.sign != "" {
 		s = s.Filtered(chsql.Ident(s.Table.sign) + " > 0")
 	}
 	keyword := " WHERE "

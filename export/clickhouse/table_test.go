@@ -28,6 +28,9 @@ func checkMerging(f fixture) {
 		assert.Equal(f, []string{c.want}, f.read(f.all(name)), c.engine)
 	}
 	assert.Equal(f, []string{"sign", ""}, []string{f.table("t2").sign, f.table("t3").sign})
+	unmerged := f.all("t2")
+	unmerged.Table.Final = false
+	assert.Len(f, f.read(unmerged), 3, "without FINAL, cancel rows are rows")
 	f.exec("CREATE TABLE {db}.raw (k Int32, v UInt32, sign Int8) ENGINE = Null",
 		"CREATE MATERIALIZED VIEW {db}.to_table TO {db}.t0 AS SELECT k, v, sign FROM {db}.raw",
 		"CREATE MATERIALIZED VIEW {db}.states ENGINE = AggregatingMergeTree ORDER BY k AS SELECT k, uniqExactState(v) AS n FROM {db}.raw GROUP BY k",
