@@ -39,7 +39,7 @@ func (d Day) Decide(p Permits) (Action, error) {
 		return Register, nil
 	case (state == Archived || state == Partial) && (p.Named || p.Force), state == Missing && d.forgetting() && d.HeldRows != 0:
 		return Leave, fault.Refused.Errorf("Hive has this day, and ClickHouse may have forgotten some of it. Fix: none is needed; `sync --date … --force` replaces Hive's copy with the %d rows that ClickHouse holds now", d.SourceRows)
-	case state == Remapped && p.Named && d.OtherJob != "":
+	case d.OtherJob != "" && (state == Changed || state == Remapped && p.Named):
 		return Leave, fault.Refused.Errorf("the job %s has filled this partition, and its rows would be lost. Fix: give one job both tables as a `source` list, or each job a `partition` value of its own; after renaming a job, use --force once", d.OtherJob)
 	case state == Missing, state == Changed, state == Empty, p.Named && !d.forgetting():
 		return Write, d.checkLoss(p)

@@ -47,6 +47,7 @@ func TestStatesAndActions(t *testing.T) {
 		"rolled back":           {ours(func(d *Day) { d.RolledBack = true }), RolledBack, false, Leave, Write},
 		"job changed":           {ours(func(d *Day) { d.SameMapping, d.SameRows = false, false }), Remapped, false, Leave, Write},
 		"another job's":         {ours(func(d *Day) { d.SameMapping, d.OtherJob = false, "b" }), Remapped, false, Leave, refuse},
+		"another server's":      {ours(func(d *Day) { d.SameRows, d.OtherJob = false, "b" }), Changed, true, refuse, refuse},
 		"a column expired":      {ours(func(d *Day) { d.Expiring, d.SameRows = true, false }), Archived, false, Leave, refuse},
 		"past snapshot":         {ours(func(d *Day) { d.PastSnapshot = true }), Archived, false, Leave, refuse},
 		"missed snapshot":       {Day{SourceRows: 10, PastSnapshot: true}, Lost, true, refuse, refuse},
