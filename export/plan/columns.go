@@ -147,11 +147,17 @@ func (p *Plan) unmapped(s Source) []string {
 	tokens := chsql.Scan(strings.Join(used, "\n,"))
 	var names []string
 	for _, column := range s.Selection.Table.Columns {
-		if column.DefaultKind != "ALIAS" && !tokens.Mentions(column.Name) && !p.ignores(column.Name) && indexOf(p.Table.PartitionKeys, column.Name) < 0 {
+		if column.DefaultKind != "ALIAS" && !tokens.Mentions(column.Name) && !p.ignores(column.Name) && !p.inPartition(column) {
 			names = append(names, column.Name)
 		}
 	}
 	return names
+}
+
+// inPartition reports whether a partition key of the column's name holds all that it has to say.
+func (p *Plan) inPartition(column clickhouse.TableColumn) bool {
+	finer := column.Type.IsDateTime() || column.Type.IsDate() && p.Partitioning.Unit() == job.Month
+	return !finer && indexOf(p.Table.PartitionKeys, column.Name) >= 0
 }
 
 func (p *Plan) ignores(column string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ch2hive/export/clickhouse"
+	"ch2hive/export/clickhouse/chsql"
 	"ch2hive/export/fault"
 	"ch2hive/export/job"
 )
@@ -24,6 +25,9 @@ func (p *Plan) dateColumn(ctx context.Context, ch *clickhouse.Client, s clickhou
 		} else if err != nil {
 			return nil, err
 		}
+		if job.HasPlaceholder(p.Job.Where) && !chsql.Scan(p.Job.Where).Mentions(name) {
+			return nil, fault.Usage.Errorf("`where` has a placeholder and %s would pick a day's rows too, so a row on which they disagree would reach no partition. Fix: say which column counts with `date_column`", name)
+		}
 	}
 	date := &clickhouse.DateColumn{Name: name}
 	if names := named(s.Table, name); len(names) == 1 {
@@ -38,9 +42,25 @@ func (p *Plan) dateColumn(ctx context.Context, ch *clickhouse.Client, s clickhou
 		date.Expr, date.Type = name, described.Columns[0].Source
 	}
 	if date.Type.IsText() || date.Type.IsInt() {
+		if job.HasPlaceholder(p.Job.Query) {
+			return nil, fault.Usage.Errorf("a `query` with a placeholder may give no rows from which to learn how %s spells dates. Fix: leave `date_column` out, or make it an expression that gives a date or a time", name)
+		}
+		if job.HasPlaceholder(p.Job.Where) {
+			s.Where = nil // it was filled in for a day that may have no rows
+		}
 		return date, findSpelling(ctx, ch, s, date)
 	}
 	return new(ch.Fit(*date)), nil
+}
+
+// checkPlaceholders refuses SQL that takes {date} for the period, where that is not a day.
+func (p *Plan) checkPlaceholders(date *clickhouse.DateColumn) error {
+	sql, unit := p.Job.Query+"\n"+p.Job.Where, p.Partitioning.Unit()
+	onlyDate := job.HasPlaceholder(sql) && job.Expand(sql, job.Literals{Date: "{date}"}) == sql
+	if onlyDate && !p.Job.Snapshot() && (unit == job.Month || unit == job.Hour && date == nil) {
+		return fault.Usage.Errorf("each partition holds one %s, but the job's SQL picks rows by {date}, which is one day. Fix: compare with {start} and {end}", unit)
+	}
+	return nil
 }
 
 // DefaultDateColumn returns the column named like a partition key, else the one in the source's PARTITION BY,

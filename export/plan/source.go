@@ -81,6 +81,9 @@ func (p *Plan) newSource(ctx context.Context, ch *clickhouse.Client, table *clic
 	if s.Date, err = p.dateColumn(ctx, ch, s.Selection); err != nil {
 		return s, err
 	}
+	if err := p.checkPlaceholders(s.Date); err != nil {
+		return s, err
+	}
 	s.Unmapped = p.unmapped(s)
 	var dateType chtype.Type
 	if s.Date != nil {

@@ -68,7 +68,11 @@ func (t *Target) Spec(period job.Period) (hiveddl.Spec, error) {
 		return nil, fault.Usage.Wrap(err)
 	}
 	for _, other := range t.Existing {
-		if t.sameDate(spec, other) && !t.has(spec) {
+		if !t.sameDate(spec, other) || t.has(spec) {
+			continue
+		}
+		// Without padding, 2024-1-11 and 2024-11-1 are two days in one spelling.
+		if _, ours := t.Partitioning.Period(valuesOf(other), period.Zone()); !ours {
 			return nil, fault.Refused.Errorf("Hive has this period as %v, and %v would hold its rows a second time. Fix: spell `partition` as the table does", other, spec)
 		}
 	}
