@@ -47,15 +47,25 @@ func (t *Table) badLocation(spec hiveddl.Spec, location, why string) error {
 		t.title(spec), location, why, t.uri(t.usualDir(spec)))
 }
 
-// checkAlone refuses a directory of the user's choice that another partition shares, contains or lies in.
-func (t *Table) checkAlone(ctx context.Context, spec hiveddl.Spec, dir string) error {
-	if dir == t.usualDir(spec) {
+// checkAlone refuses a directory that another partition shares, contains or lies in. Asking is slow, so the usual directory
+// is only in doubt if it is there unregistered: renaming a partition of an external table leaves its files where they are.
+func (t *Table) checkAlone(ctx context.Context, spec hiveddl.Spec, registered bool, dir string) error {
+	usual := dir == t.usualDir(spec)
+	if usual && (registered || len(spec) == 0) {
+		return nil
+	}
+	if _, err := t.fs.Stat(ctx, dir); usual && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	others, err := t.config.Catalog.OtherLocations(ctx, t.config.Table.Name, spec)
 	for _, other := range others {
 		at, err := hdfsio.ParseLocation(other)
-		if err == nil && at.Path != t.root.Path && (within(at.Path, dir) || within(dir, at.Path)) && t.reaches(at) {
+		switch {
+		case err != nil || at.Path == t.root.Path || !within(at.Path, dir) && !within(dir, at.Path) || !t.reaches(at):
+		case usual:
+			return fault.Refused.Errorf("%s: another partition, perhaps a renamed one, has its files in %s; move them to that partition's own directory and point it there with ALTER TABLE ... SET LOCATION",
+				t.title(spec), other)
+		default:
 			return t.badLocation(spec, t.uri(dir), "overlaps another partition, at "+other)
 		}
 	}
@@ -78,7 +88,7 @@ func (t *Table) CheckWritable(ctx context.Context, spec hiveddl.Spec, registered
 	if err != nil {
 		return err
 	}
-	if err := t.checkAlone(ctx, spec, dir); err != nil {
+	if err := t.checkAlone(ctx, spec, registered != nil, dir); err != nil {
 		return err
 	}
 	if err := t.checkReplicated(ctx, dir); err != nil {
