@@ -120,6 +120,56 @@ jobs:
 	require.NotContains(t, e.Run("status", "first", "--clickhouse", e.Stack.HTTPURL+"/db;password=hunter2").RequireCode(2).Stderr, "hunter2")
 }
 
+func TestSQLThatDisagreesWithThePeriodIsRefused(t *testing.T) {
+	e := withEvents(t)
+	e.Hive("CREATE EXTERNAL TABLE {db}.t (id int) PARTITIONED BY (pt string)")
+	e.Hive("CREATE EXTERNAL TABLE {db}.timed (id int) PARTITIONED BY (`at` string)")
+	e = e.With("CH2HIVE_CONFIG=" + e.File("jobs.yaml", `
+defaults: {source: {db}.events, target: {db}.t, ignore_columns: [skuId, region, ymd, text]}
+jobs:
+  hourly: {query: "SELECT id FROM {db}.events WHERE toDate(at) = {date}", partition: {pt: "{yyyyMMddHH}"}}
+  monthly: {where: "toDate(at) = {date}", partition: {pt: "{yyyyMM}"}}
+  two_dates: {where: "toDate(text) = {date}"}
+  unlearnable: {query: "SELECT * FROM {db}.events WHERE at >= {start} AND at < {end}", date_column: ymd}
+  spelled: {where: "toDate(at) = {date}", date_column: ymd}
+  timed: {target: {db}.timed}
+`))
+	for name, want := range map[string]string{
+		"hourly": "one hour", "monthly": "one month", "two_dates": "which column counts", "unlearnable": "how ymd spells dates",
+	} {
+		e.Run("sync", name, "--date", "2024-11-03").RequireCode(2, want)
+	}
+	require.Equal(t, 50, e.OK("sync", "spelled", "--date", "2024-11-03", "--json").Line().Rows)
+	require.Contains(t, e.OK("sync", "timed", "--date", "2024-11-03").Stderr, "nothing copies the source's at")
+}
+
+func TestUnpaddedDaysAreToldApart(t *testing.T) {
+	e, _ := withNotes(t, "EXTERNAL", commaSeparated)
+	e.ClickHouse("CREATE TABLE {db}.old ENGINE = Log AS SELECT toInt64(1) AS id, 'a' AS note, toDate(arrayJoin(['2024-01-11', '2024-11-01'])) AS day")
+	jobs := e.File("jobs.yaml", `jobs: {t: {source: "{db}.old", target: "{db}.notes", partition: {day: "{yyyy-M-d}"}}}`)
+	e.OK("sync", "--config", jobs, "--date", "2024-01-11")
+	e.OK("sync", "--config", jobs, "--date", "2024-11-01")
+	require.ElementsMatch(t, []string{"day=2024-1-11", "day=2024-11-1"}, e.Partitions(notes))
+}
+
+func TestARenamedPartitionKeepsItsFiles(t *testing.T) {
+	e, day := withNotes(t, "EXTERNAL", commaSeparated)
+	addNotes(e, day, 1, "'renamed'")
+	e.OK(on(notes, "sync")...)
+	e.Hive("ALTER TABLE {db}.notes PARTITION (day = '" + day + "') RENAME TO PARTITION (day = '2020-01-01')")
+	addNotes(e, day, 1, "'new'")
+	e.Run(on(notes, "sync")...).RequireCode(3, "perhaps a renamed one")
+	require.Equal(t, stacktest.Rows{{"renamed"}}, e.Hive("SELECT note FROM {db}.notes"))
+}
+
+func TestHiveMayCompileInTheBackground(t *testing.T) {
+	e, day := withNotes(t, "EXTERNAL", commaSeparated)
+	addNotes(e, day, 1, "'a'")
+	e = e.With("CH2HIVE_HIVE=" + e.Stack.HiveURL + "/?hive.server2.async.exec.async.compile=true")
+	e.OK(on(notes, "sync", "--verify")...)
+	require.Equal(t, stacktest.Rows{{"a"}}, notesIn(e, day))
+}
+
 func TestAMergingTableKeepsEachDaysOwnRows(t *testing.T) {
 	e, day := withNotes(t, "EXTERNAL", commaSeparated)
 	e.ClickHouse("CREATE TABLE {db}.merging (id Int64, note String, day Date, seen Date) ENGINE = ReplacingMergeTree PARTITION BY day ORDER BY id")
