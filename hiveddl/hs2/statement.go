@@ -83,6 +83,8 @@ func (s *Session) wait(ctx context.Context) error {
 		}
 		switch state := resp.GetOperationState(); state {
 		case hiveserver.TOperationState_FINISHED_STATE:
+			// A server that compiles in the background does not know this when it gives the handle.
+			s.running.HasResultSet = s.running.HasResultSet || resp.GetHasResultSet()
 			return nil
 		case hiveserver.TOperationState_ERROR_STATE:
 			return newServerError(resp.GetErrorCode(), resp.GetSqlState(), resp.GetErrorMessage(), nil)
