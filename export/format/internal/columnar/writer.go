@@ -8,7 +8,7 @@ import (
 const (
 	// A full group has room for a dictionary and many rows of each column, within the two limits.
 	columnBytes                      = 640 << 10
-	narrowGroupBytes, wideGroupBytes = 32 << 20, 128 << 20
+	narrowGroupBytes, wideGroupBytes = 32 << 20, 112 << 20
 	// All unfinished groups share the memory of so many full ones.
 	fullGroups    = 2
 	minGroupBytes = 4 << 20
