@@ -30,15 +30,21 @@ func (r *run) readFiles(ctx context.Context, from source, l *loader) error {
 	return l.readText(ctx, from)
 }
 
-// eachFile opens several files at once.
-func (l *loader) eachFile(ctx context.Context, dir string, files []hdfsio.Entry, read func(context.Context, hdfsio.Entry, hdfsio.Reader) error) error {
+func (l *loader) openFiles() int { return min(l.Threads, maxOpenFiles) }
+
+// fileReader reads one share of a file.
+type fileReader func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader, share int) error
+
+// eachFile opens several files at once, and each one for every share of it.
+func (l *loader) eachFile(ctx context.Context, dir string, files []hdfsio.Entry, shares int, read fileReader) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(l.Threads, maxOpenFiles))
-	for _, entry := range files {
+	group.SetLimit(l.openFiles())
+	for i := range len(files) * shares {
+		entry := files[i/shares]
 		group.Go(func() error {
 			file, err := l.HDFS.FS().Open(ctx, path.Join(dir, entry.Name))
 			if err == nil {
-				err = blameContent(ctx, read(ctx, entry, file))
+				err = blameContent(ctx, read(ctx, entry, file, i%shares))
 				_ = file.Close() // it was only read
 			}
 			return inFile(entry.Name, err)
@@ -65,7 +71,10 @@ func inFile(name string, err error) error {
 
 // readParquet reads files whose columns are stored, which become the plan's Fields in turn.
 func (l *loader) readParquet(ctx context.Context, dir string, files []hdfsio.Entry, stored []batch.Field, options parquet.ReadOptions) error {
-	return l.eachFile(ctx, dir, files, func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader) error {
+	options.Shares = l.openFiles()
+	return l.eachFile(ctx, dir, files, options.Shares, func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader, share int) error {
+		options := options
+		options.Share = share
 		if entry.Size == 0 { // Hive leaves such files for tasks that had no rows
 			return nil
 		}

@@ -31,7 +31,7 @@ func (l *loader) readText(ctx context.Context, from source) error {
 	}
 	group.Go(func() error {
 		defer close(chunks)
-		return l.eachFile(ctx, from.Dir, from.Files, func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader) error {
+		return l.eachFile(ctx, from.Dir, from.Files, 1, func(ctx context.Context, entry hdfsio.Entry, file hdfsio.Reader, _ int) error {
 			plain, err := text.Decompress(entry.Name, file)
 			if err != nil {
 				return err

@@ -47,6 +47,13 @@ func TestRandomTablesComeBack(t *testing.T) {
 		got, err := read(file, fields, parquet.ReadOptions{})
 		require.NoError(t, err)
 		ft.RequireSame(t, fields, rows, got)
+		var shared []ft.Row
+		for share := range 2 {
+			got, err := read(file, fields, parquet.ReadOptions{Share: share, Shares: 2})
+			require.NoError(t, err)
+			shared = append(shared, got...)
+		}
+		ft.RequireSame(t, fields, rows, shared)
 		count, err := parquet.CountRows(bytes.NewReader(file), int64(len(file)))
 		require.NoError(t, err)
 		require.EqualValues(t, n, count)

@@ -28,7 +28,7 @@ const (
 	readAhead = 16 << 20
 )
 
-// ReadOptions is what Read needs to know of Hive.
+// ReadOptions is what Read needs to know of Hive, and of the other readers of the file.
 type ReadOptions struct {
 	// Zone is that of Hive's servers, in which they show the timestamps of a file that names none.
 	// If it is nil, such timestamps are ErrUnsupported.
@@ -36,6 +36,8 @@ type ReadOptions struct {
 	// CopiedFrom, if set, says that Hive made the file from wall clocks of this zone. Hive moves one that its own zone skipped
 	// to just after the gap, so a timestamp that may have come there in that way is ErrUnsupported.
 	CopiedFrom *time.Location
+	// Shares, if set, deals the row groups out among so many readers. This one is number Share, from 0.
+	Share, Shares int
 }
 
 // CountRows returns the number of rows that a file's footer states for its row groups, which are what Hive reads.
@@ -76,7 +78,10 @@ func Read(r io.ReaderAt, size int64, fields []batch.Field, options ReadOptions, 
 		return err
 	}
 	rd.reset()
-	for _, group := range f.RowGroups() {
+	for i, group := range f.RowGroups() {
+		if i%max(options.Shares, 1) != options.Share {
+			continue
+		}
 		if err := rd.readGroup(group); err != nil {
 			return err
 		}
