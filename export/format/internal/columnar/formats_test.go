@@ -130,22 +130,3 @@ func TestAFailedWriteFailsTheFile(t *testing.T) {
 		require.ErrorIs(t, file.Close(), errFull)
 	}
 }
-
-func BenchmarkWrite(b *testing.B) {
-	const rows = 1 << 16
-	fields := ft.Schema(ft.Rand(1), 0)
-	values := ft.Rows(ft.Rand(1), fields, 0, rows)
-	for name := range formats {
-		b.Run(name, func(b *testing.B) {
-			f, err := formats[name](fields)
-			require.NoError(b, err)
-			ft.DropRefused(b, ft.Rand(1), f, fields, values)
-			input := ft.Batch(ft.Rand(1), fields, values)
-			w := create(b, name, fields, io.Discard).NewWriter(1)
-			for b.Loop() {
-				require.NoError(b, w.Write(input))
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows*len(fields)), "ns/cell")
-		})
-	}
-}
