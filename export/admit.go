@@ -31,6 +31,9 @@ func (r *run) admit(ctx context.Context, d *day) (state.Action, error) {
 	if err := r.table.CheckWritable(ctx, d.Spec, d.Partition); err != nil {
 		return state.Leave, err
 	}
+	if err := d.CheckMerges(ctx, r.ch); err != nil {
+		return state.Leave, err
+	}
 	return action, d.CheckKeys(ctx, r.ch)
 }
 

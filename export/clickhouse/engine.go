@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +13,7 @@ import (
 
 const maxIndirection = 16
 
-var (
-	queueEngines  = []string{"Kafka", "RabbitMQ", "NATS", "FileLog", "S3Queue", "AzureQueue"}
-	mergingEngine = regexp.MustCompile(`(Replacing|Collapsing|Summing|Aggregating|Coalescing)MergeTree$`)
-)
+var queueEngines = []string{"Kafka", "RabbitMQ", "NATS", "FileLog", "S3Queue", "AzureQueue"}
 
 // walk follows views and Distributed tables down to the tables that hold the rows, and notes what they say in table.
 type walk struct {
@@ -28,6 +24,8 @@ type walk struct {
 	depth   int
 	// inQuery is set below a SELECT, which may rename columns and which FINAL does not pass.
 	inQuery bool
+	// grouped is set below a SELECT that aggregates.
+	grouped bool
 }
 
 func (w walk) visit(ctx context.Context, d definition) error {
@@ -89,6 +87,7 @@ func (w walk) visitQuery(ctx context.Context, query chsql.Tokens, database strin
 		return nil
 	}
 	w.inQuery = true
+	w.grouped = w.grouped || slices.ContainsFunc(query, func(t chsql.Token) bool { return t.Is("GROUP") || t.Is("sum") })
 	return w.visitAll(ctx, strings.Join(conditions, " OR "))
 }
 
@@ -159,27 +158,6 @@ func (w walk) note(d definition) {
 			}
 		}
 	}
-}
-
-// noteMerging asks for FINAL where that gives what merges would. A job's own query is taken as it is written.
-func (w walk) noteMerging(d definition) error {
-	t, summed := w.table, d.summed()
-	if !mergingEngine.MatchString(d.engine) || t.query != "" {
-		return nil
-	}
-	for _, name := range summed {
-		if _, shown := t.Column(name); !shown && w.inQuery {
-			return nil
-		} else if !shown {
-			return fault.Refused.Errorf("%s lacks the summed column %s of %s, and without it FINAL would drop rows. Fix: add the column to it, or sum the rows in a `query`", t.Name, name, d.name)
-		}
-	}
-	if sign := d.argument(max(len(d.arguments())-1, 0)); strings.TrimPrefix(d.engine, "Replicated") == "CollapsingMergeTree" && !w.inQuery {
-		column, _ := t.Column(sign)
-		t.sign = column.Name
-	}
-	t.Final, t.finalInView, t.summed = true, t.finalInView || w.inQuery, append(t.summed, summed...)
-	return nil
 }
 
 func (w walk) refuseQueue(ctx context.Context, queue definition) error {

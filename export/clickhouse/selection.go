@@ -90,8 +90,9 @@ func (s Selection) from(table chsql.Name) string {
 		}
 		s = s.Filtered("NOT ignore(" + joinList(columns) + ")")
 	}
-	if s.Table.Final && s.Table.sign != "" {
-		s = s.Filtered(chsql.Ident(s.Table.sign) + " > 0")
+	// Some servers let a cancel row that has no partner through FINAL.
+	if s.Table.Final && s.Table.Sign != "" && !s.Table.finalInView {
+		s = s.Filtered(chsql.Ident(s.Table.Sign) + " > 0")
 	}
 	keyword := " WHERE "
 	for _, condition := range s.Where {

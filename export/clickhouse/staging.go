@@ -149,6 +149,23 @@ func (s *Staging) Outside(ctx context.Context, scope Scope) (total int64, err er
 	return total, nil
 }
 
+// Rivals counts the reconciled rows that share a key with an earlier one, where the order of rows would pick the winner.
+func (s *Staging) Rivals(ctx context.Context) (total int64, err error) {
+	for _, replicas := range s.loaded {
+		t := replicas[0]
+		if !t.lastRowWins() {
+			continue
+		}
+		key := joinList(append([]string{"_partition_id"}, s.table.sortingKey...))
+		keys, err := t.summarize(ctx, rowsOf(s.beside(t)), "uniqExact(tuple("+key+"))")
+		if err != nil {
+			return 0, err
+		}
+		total += keys.Rows - int64(keys.Fingerprint)
+	}
+	return total, nil
+}
+
 // Summarize summarizes the reconciled rows in the columns of a selection from the real table.
 func (s *Staging) Summarize(ctx context.Context, columns []Column) (total Summary, err error) {
 	for _, replicas := range s.loaded {

@@ -22,16 +22,18 @@ type Table struct {
 	Columns []TableColumn
 	// PartitionColumns and SortingColumns name the columns that those keys mention.
 	PartitionColumns, SortingColumns []string
-	// Final says that the engine merges rows with the same key, so that it is read with FINAL.
-	Final bool
+	// Merges says that the engine merges rows with the same key, and Final that it is read so.
+	Merges, Final bool
+	// Sign is the column of a Collapsing engine.
+	Sign string
 
 	query string
 	// finalInView says that the merging table is behind a view, where only a setting can ask for FINAL.
 	finalInView bool
 	// summed are the columns that every query with FINAL must read.
 	summed []string
-	// sign is the column of a Collapsing table, whose unpaired cancel rows some servers let through FINAL.
-	sign string
+	// adding is the table that holds the rows, if its merges add them up.
+	adding *definition
 	// maySkipShards says that a Distributed table's own settings may let it leave out a shard.
 	maySkipShards bool
 	sortingKey    []string

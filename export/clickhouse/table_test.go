@@ -27,7 +27,7 @@ func checkMerging(f fixture) {
 			"INSERT INTO {db}."+name+" VALUES (1, 5, 1)", "INSERT INTO {db}."+name+" VALUES "+c.second)
 		assert.Equal(f, []string{c.want}, f.read(f.all(name)), c.engine)
 	}
-	assert.Equal(f, []string{"sign", ""}, []string{f.table("t2").sign, f.table("t3").sign})
+	assert.Equal(f, []string{"", "sign", "sign"}, []string{f.table("t0").Sign, f.table("t2").Sign, f.table("t3").Sign})
 	unmerged := f.all("t2")
 	unmerged.Table.Final = false
 	assert.Len(f, f.read(unmerged), 3, "without FINAL, cancel rows are rows")

@@ -32,6 +32,28 @@ func (d *Day) CheckKeys(ctx context.Context, ch *clickhouse.Client) error {
 	return nil
 }
 
+// CheckMerges refuses a day that its engine's merges tie to other days, unless the job has chosen with `final`.
+func (d *Day) CheckMerges(ctx context.Context, ch *clickhouse.Client) error {
+	if d.Job.Final != nil {
+		return nil
+	}
+	for i, selection := range d.Selections {
+		date, period := d.Sources[i].Date, clickhouse.Period{Start: d.Period.Start(), End: d.Period.End()}
+		if date != nil && d.Job.Merge == nil && ch.AddsUpPeriods(selection.Table, *date, period) {
+			return fault.Refused.Errorf("%s adds up rows of one key, and neither its key nor its partitions keep days apart by %s, so an amount could reach Hive on two days. "+
+				"Fix: copy it whole with `date_column: none`, or say `final: true` if no key spans days", selection.Table.Name, date.Name)
+		}
+		strays, err := ch.StrayCancels(ctx, selection)
+		if err != nil {
+			return err
+		} else if strays > 0 {
+			return fault.Refused.Errorf("%d cancel rows of %s undo rows outside this period, and FINAL would leave them out. "+
+				"Fix: say `final: false` to copy every row with its sign, or `final: true` to do without them", strays, selection.Table.Name)
+		}
+	}
+	return nil
+}
+
 // agreement returns the source's column of a key's name, and the condition under which it holds the key's value, if that needs checking.
 func (d *Day) agreement(source Source, level hiveddl.KeyValue) (name, condition string) {
 	names := named(source.Selection.Table, level.Key)

@@ -125,6 +125,12 @@ func (d *ReverseDay) Held() clickhouse.Selection {
 	return held
 }
 
+// Fills reports whether a column gets its values from Hive.
+func (d *ReverseDay) Fills(column string) bool {
+	_, isConstant := d.Load.Constants[column]
+	return isConstant || slices.Contains(d.filled(), column)
+}
+
 // Caveats names the columns that do not simply come back.
 func (d *ReverseDay) Caveats() []string {
 	caveats := slices.Clone(d.caveats)
@@ -132,8 +138,7 @@ func (d *ReverseDay) Caveats() []string {
 		caveats = append(caveats, "Hive keeps no version for each date, so these are the rows that it holds now")
 	}
 	for _, column := range d.Selection.Table.Columns {
-		_, isConstant := d.Load.Constants[column.Name]
-		if !isConstant && column.DefaultKind != "ALIAS" && !slices.Contains(d.filled(), column.Name) {
+		if column.DefaultKind != "ALIAS" && !d.Fills(column.Name) {
 			caveats = append(caveats, "column "+column.Name+" gets its default, since Hive lacks it")
 		}
 	}

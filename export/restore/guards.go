@@ -10,7 +10,11 @@ import (
 	"ch2hive/export/fault"
 )
 
-const intoFix = "Fix: restore --into another table"
+const (
+	intoFix = "Fix: restore --into another table"
+	// A table that --into creates has the source's engine.
+	plainFix = "Fix: create a plain MergeTree table and restore --into it"
+)
 
 // checkBeforeLoad refuses all that can be refused without Hive's rows.
 func (r *run) checkBeforeLoad(ctx context.Context) (err error) {
@@ -21,6 +25,9 @@ func (r *run) checkBeforeLoad(ctx context.Context) (err error) {
 		return err
 	}
 	if err := r.checkMerges(ctx); err != nil {
+		return err
+	}
+	if err := r.checkSigns(ctx); err != nil {
 		return err
 	}
 	if r.Replaced, err = r.ClickHouse.Count(ctx, r.Held()); err != nil || r.Replaced == 0 {
@@ -55,12 +62,25 @@ func (r *run) checkExpiry(ctx context.Context) error {
 // checkMerges refuses rows that the engine would merge with those of other periods, where an old row would then win over a newer.
 func (r *run) checkMerges(ctx context.Context) error {
 	table := r.Selection.Table
-	if !table.Final || r.Force || r.Date != nil && slices.Contains(table.SortingColumns, r.Date.Name) {
+	if !table.Merges || r.Force || r.Date != nil && slices.Contains(table.SortingColumns, r.Date.Name) {
 		return nil
 	}
 	method, err := r.destination.Method(ctx, r.Scope)
 	if err == nil && method == clickhouse.DeleteAndAttach {
-		return fault.Refused.Errorf("%s merges rows of one key, and keeps periods apart by neither its partitions nor its key, so these rows could replace other periods'. %s, or use --force", table.Name, intoFix)
+		return fault.Refused.Errorf("%s merges rows of one key, and keeps periods apart by neither its partitions nor its key, so these rows could replace other periods'. %s, or use --force", table.Name, plainFix)
+	}
+	return err
+}
+
+// checkSigns refuses to give a Collapsing table rows that it would not show, or to take cancel rows from it that Hive lacks.
+func (r *run) checkSigns(ctx context.Context) error {
+	table := r.Selection.Table
+	if sign, collapses := table.Column(table.Sign); collapses && sign.DefaultKind == "" && !r.Fills(sign.Name) {
+		return fault.Refused.Errorf("Hive lacks %s, without which %s shows no row. Fix: create a table in which that column has DEFAULT 1, and restore --into it", sign.Name, table.Name)
+	}
+	strays, err := r.ClickHouse.StrayCancels(ctx, r.Held())
+	if strays > 0 && !r.Force {
+		return fault.Refused.Errorf("ClickHouse holds %d cancel rows that undo other periods' rows, and they would be lost. %s, or use --force", strays, intoFix)
 	}
 	return err
 }
@@ -108,6 +128,11 @@ func (r *run) checkStaged(ctx context.Context, staging *clickhouse.Staging, from
 		return fault.Refused.Errorf("the partition is empty, and ClickHouse holds %d rows. Fix: check the day; --force replaces them with none", r.Replaced)
 	case r.Rows < r.Replaced && !r.Job.AllowShrink:
 		return fault.Refused.Errorf("Hive has %d rows, fewer than the %d that ClickHouse holds. %s, or give the others up with --allow-shrink", r.Rows, r.Replaced, intoFix)
+	}
+	if rivals, err := staging.Rivals(ctx); err != nil {
+		return err
+	} else if rivals > 0 {
+		return fault.Refused.Errorf("%d rows repeat a key, of which %s keeps the last inserted, and Hive keeps no order. %s, or use --force", rivals, r.Into, plainFix)
 	}
 	return r.checkGuesses(ctx, staging)
 }
