@@ -3,6 +3,7 @@ package chtype
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,9 @@ func (p parser) parse(tokens chsql.Tokens) (Type, error) {
 	}
 	if tokens[0].Depth > maxDepth {
 		return Type{}, fmt.Errorf("it is nested more than %d deep", maxDepth)
+	}
+	if slices.ContainsFunc(tokens, func(t chsql.Token) bool { return t.Is("#") }) { // on one line it could start a comment
+		return Type{}, errors.New("it has a # outside quotes")
 	}
 	inside := tokens.Inside()
 	if len(tokens) > 1 && (!tokens[1].Is("(") || len(inside) != len(tokens)-3) {
