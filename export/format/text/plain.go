@@ -14,12 +14,13 @@ const maxPlainScale = 18
 // cells has loops of their own for the commonest columns, where no value can need a check.
 func (d *delimited) cells(column int, c *batch.Column) cells {
 	p, separator := &d.columns[column], d.Separators[0]
+	plainNumber := p.plain && (p.Kind == batch.Int || p.Kind == batch.Decimal) && len(c.High) == 0
 	switch {
 	case p.Kind == batch.String && d.allPlain(c):
 		return plainStrings(c.Data, c.Spans, separator)
-	case p.plain && p.Kind == batch.Int && len(c.High) == 0:
+	case plainNumber && p.Scale == 0:
 		return plainInts(c.Ints, separator)
-	case p.plain && p.Kind == batch.Decimal && len(c.High) == 0 && p.Scale > 0 && p.Scale <= maxPlainScale:
+	case plainNumber && p.Scale <= maxPlainScale:
 		return plainDecimals(c.Ints, p.Scale, separator)
 	}
 	return checked(separator, func(dst []byte, row int) ([]byte, *batch.ValueError) { return d.appendValue(dst, p, c, row) })
