@@ -51,11 +51,13 @@ func (t *Table) badLocation(spec hiveddl.Spec, location, why string) error {
 // is only in doubt if it is there unregistered: renaming a partition of an external table leaves its files where they are.
 func (t *Table) checkAlone(ctx context.Context, spec hiveddl.Spec, registered bool, dir string) error {
 	usual := dir == t.usualDir(spec)
-	if usual && (registered || len(spec) == 0) {
-		return nil
-	}
-	if _, err := t.fs.Stat(ctx, dir); usual && errors.Is(err, fs.ErrNotExist) {
-		return nil
+	if usual {
+		if registered || len(spec) == 0 {
+			return nil
+		}
+		if _, err := t.fs.Stat(ctx, dir); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
 	}
 	others, err := t.config.Catalog.OtherLocations(ctx, t.config.Table.Name, spec)
 	for _, other := range others {

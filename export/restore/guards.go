@@ -78,8 +78,11 @@ func (r *run) checkSigns(ctx context.Context) error {
 	if sign, collapses := table.Column(table.Sign); collapses && sign.DefaultKind == "" && !r.Fills(sign.Name) {
 		return fault.Refused.Errorf("Hive lacks %s, without which %s shows no row. Fix: create a table in which that column has DEFAULT 1, and restore --into it", sign.Name, table.Name)
 	}
+	if r.Force {
+		return nil
+	}
 	strays, err := r.ClickHouse.StrayCancels(ctx, r.Held())
-	if strays > 0 && !r.Force {
+	if strays > 0 {
 		return fault.Refused.Errorf("ClickHouse holds %d cancel rows that undo other periods' rows, and they would be lost. %s, or use --force", strays, intoFix)
 	}
 	return err
